@@ -1,0 +1,27 @@
+//! The small integers that the runtime's entry points take.
+
+/// What `MemAlloc` and `MemFree` work on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    Device = 0,
+    Managed = 1,
+    Unified = 2,
+    Pinned = 3,
+}
+
+/// The allocator index of a descriptor. Its order is not that of [`MemoryKind`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allocator {
+    Malloc = 0,
+    Pinned = 1,
+    Device = 2,
+    Managed = 3,
+    Unified = 4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TransferMode {
+    HostToDevice = 0,
+    DeviceToHost = 1,
+    DeviceToDevice = 2,
+}

@@ -1,0 +1,7 @@
+//! The `builtin` dialect.
+
+use super::views;
+
+views! {
+    Module = "builtin.module";
+}

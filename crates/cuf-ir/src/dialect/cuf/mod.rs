@@ -1,0 +1,69 @@
+//! The `cuf` dialect.
+
+mod launch;
+mod memory;
+
+pub use launch::*;
+pub use memory::*;
+
+use crate::ir::Enumeration;
+use crate::{Attr, Cx};
+
+/// Where the source put a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataAttr {
+    Constant,
+    Device,
+    Managed,
+    Pinned,
+    Shared,
+    Unified,
+}
+
+impl DataAttr {
+    pub(crate) fn of(attr: Attr<'_>) -> Option<Self> {
+        use DataAttr::*;
+        [Constant, Device, Managed, Pinned, Shared, Unified]
+            .get(attr.as_enum(Enumeration::Data)?)
+            .copied()
+    }
+
+    pub(crate) fn to_attr(self, cx: Cx<'_>) -> Attr<'_> {
+        cx.data_attr(self as u32)
+    }
+
+    pub fn keyword(self) -> &'static str {
+        ["constant", "device", "managed", "pinned", "shared", "unified"][self as usize]
+    }
+}
+
+/// Where the source said that a procedure runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProcAttr {
+    Host,
+    Device,
+    HostDevice,
+    Global,
+    GridGlobal,
+}
+
+impl ProcAttr {
+    pub(crate) fn of(attr: Attr<'_>) -> Option<Self> {
+        use ProcAttr::*;
+        [Host, Device, HostDevice, Global, GridGlobal]
+            .get(attr.as_enum(Enumeration::Procedure)?)
+            .copied()
+    }
+
+    pub(crate) fn to_attr(self, cx: Cx<'_>) -> Attr<'_> {
+        cx.proc_attr(self as u32)
+    }
+
+    pub fn is_kernel(self) -> bool {
+        matches!(self, Self::Global | Self::GridGlobal)
+    }
+
+    pub fn runs_on_host(self) -> bool {
+        matches!(self, Self::Host | Self::HostDevice)
+    }
+}

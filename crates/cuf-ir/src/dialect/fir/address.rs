@@ -1,0 +1,155 @@
+//! Computing addresses, shapes and descriptors.
+
+use crate::dialect::views;
+use crate::{Attr, Builder, Record, Type, TypeKind, Value};
+
+views! {
+    /// Any operation whose result leads into the memory that its first operand leads to.
+    Derivation = "fir.convert" | "fir.coordinate_of" | "fir.array_coor" | "fir.embox" | "fir.rebox"
+        | "fir.box_addr" | "fir.emboxchar" | "fir.unboxchar" | "fir.volatile_cast"
+        | "fir.rebox_assumed_rank" | "fir.box_offset" | "hlfir.designate";
+    Convert = "fir.convert";
+    /// Leaves its operand as it is, and keeps optimisers from looking through.
+    Parentheses = "fir.no_reassoc" | "hlfir.no_reassoc";
+    /// Selects a component, an element or a part.
+    Selection = "fir.coordinate_of" | "hlfir.designate";
+    Embox = "fir.embox";
+    BoxAddr = "fir.box_addr";
+    /// Reads a descriptor, and not its data.
+    Inquiry = "fir.box_dims" | "fir.box_elesize" | "fir.box_rank" | "fir.box_typecode" | "fir.box_tdesc"
+        | "fir.box_isalloc" | "fir.box_isarray" | "fir.box_isptr" | "fir.boxchar_len" | "fir.is_present"
+        | "fir.is_assumed_size" | "fir.is_contiguous_box" | "fir.box_total_elements" | "fir.select_type";
+    Shape = "fir.shape" | "fir.shape_shift";
+    AssumedSizeExtent = "fir.assumed_size_extent";
+}
+
+impl<'u> Derivation<'u> {
+    pub fn base(self) -> Value<'u> {
+        self.operand(0)
+    }
+}
+
+impl<'u> Convert<'u> {
+    pub fn input(self) -> Value<'u> {
+        self.operand(0)
+    }
+}
+
+impl<'u> Parentheses<'u> {
+    pub fn input(self) -> Value<'u> {
+        self.operand(0)
+    }
+}
+
+impl<'u> Selection<'u> {
+    pub fn base(self) -> Value<'u> {
+        self.operand(0)
+    }
+
+    /// The components that it passes through, outermost first, each with its record.
+    pub fn fields(self) -> Vec<(Record<'u>, usize)> {
+        let mut ty = self.base().ty().data();
+        if let Some(name) = self.attr("component").and_then(Attr::as_str) {
+            return ty
+                .record()
+                .and_then(|record| Some((record, record.field_index(name)?)))
+                .into_iter()
+                .collect();
+        }
+        let indices = self.attr("field_indices").and_then(Attr::as_i32_array).unwrap_or_default();
+        let mut fields = Vec::new();
+        for index in indices.into_iter().filter_map(|index| usize::try_from(index).ok()) {
+            let TypeKind::Record(record) = ty.scalar().kind() else { break };
+            let Some(field) = record.fields().nth(index) else { break };
+            fields.push((record, index));
+            ty = field;
+        }
+        fields
+    }
+
+    /// Whether it names only components, so that it depends on nothing but its base.
+    pub fn is_static(self) -> bool {
+        self.operands().len() == 1 && !self.fields().is_empty()
+    }
+}
+
+impl<'u> Shape<'u> {
+    pub fn extents(self) -> Vec<Value<'u>> {
+        match self.name() {
+            "fir.shape" => self.operands().collect(),
+            _ => self.operands().skip(1).step_by(2).collect(),
+        }
+    }
+}
+
+impl<'u> Builder<'_, 'u> {
+    pub fn convert(&mut self, value: Value<'u>, ty: Type<'u>) -> Value<'u> {
+        if value.ty() == ty { value } else { self.op("fir.convert").operands(&[value]).value(ty) }
+    }
+
+    pub fn to_index(&mut self, value: Value<'u>) -> Value<'u> {
+        self.convert(value, self.cx().index())
+    }
+
+    /// The address of an element of a one-dimensional array, counting from 0.
+    pub fn element(&mut self, array: Value<'u>, index: Value<'u>) -> Value<'u> {
+        let (base_type, element) = (self.cx().type_attr(array.ty()), array.ty().data().scalar());
+        self.op("fir.coordinate_of")
+            .operands(&[array, index])
+            .attr("baseType", base_type)
+            .value(element.reference())
+    }
+
+    pub fn field(&mut self, record: Value<'u>, index: usize) -> Value<'u> {
+        let cx = self.cx();
+        let field = record.ty().record().and_then(|record| record.fields().nth(index));
+        self.op("fir.coordinate_of")
+            .operands(&[record])
+            .attr("baseType", cx.type_attr(record.ty()))
+            .attr("field_indices", cx.i32_array_attr(&[index as i32]))
+            .value(field.expect("the record has the field").reference())
+    }
+
+    pub fn shape(&mut self, extents: &[Value<'u>]) -> Value<'u> {
+        let ty = self.cx().shape(extents.len());
+        self.op("fir.shape").operands(extents).value(ty)
+    }
+
+    pub fn assumed_size_extent(&mut self) -> Value<'u> {
+        let ty = self.cx().index();
+        self.op("fir.assumed_size_extent").value(ty)
+    }
+
+    /// A descriptor of the data at `address`; an array needs its extents.
+    pub fn embox(
+        &mut self,
+        address: Value<'u>,
+        extents: &[Value<'u>],
+        lengths: &[Value<'u>],
+    ) -> Value<'u> {
+        let shape = (!extents.is_empty()).then(|| self.shape(extents));
+        let op = self.op("fir.embox").segments(&[&[address], shape.as_slice(), &[], lengths, &[]]);
+        op.value(address.ty().data().boxed())
+    }
+
+    /// The base address of a descriptor.
+    pub fn box_addr(&mut self, descriptor: Value<'u>) -> Value<'u> {
+        let described = descriptor.ty().described().expect("it is a descriptor");
+        let ty = if described.pointee().is_some() { described } else { described.reference() };
+        self.op("fir.box_addr").operands(&[descriptor]).value(ty)
+    }
+
+    /// The extent of a descriptor's dimension, counting from 0.
+    pub fn box_extent(&mut self, descriptor: Value<'u>, dimension: usize) -> Value<'u> {
+        let (index, dimension) = (self.cx().index(), self.index(dimension as i64));
+        let dims =
+            self.op("fir.box_dims").operands(&[descriptor, dimension]).results(&[index; 3]).build();
+        dims.results().nth(1).expect("the extent is the second result")
+    }
+
+    /// The size in bytes of one element that a descriptor describes.
+    pub fn box_element_size(&mut self, descriptor: Value<'u>) -> Value<'u> {
+        let index = self.cx().index();
+        self.op("fir.box_elesize").operands(&[descriptor]).value(index)
+    }
+}

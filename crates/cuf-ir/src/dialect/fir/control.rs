@@ -1,0 +1,107 @@
+//! Calls and structured control flow.
+
+use crate::dialect::views;
+use crate::{Attr, Block, Builder, Op, Type, Value};
+
+views! {
+    Call = "fir.call" | "func.call";
+    /// A call of a type-bound procedure.
+    Dispatch = "fir.dispatch";
+    If = "fir.if";
+    DoLoop = "fir.do_loop";
+    /// Ends a block of an `If` or a `DoLoop`.
+    Yield = "fir.result";
+    /// Ends an iteration of a kernel loop.
+    End = "fir.end";
+}
+
+impl<'u> Call<'u> {
+    /// `None` for a call through an address.
+    pub fn callee(self) -> Option<&'u str> {
+        self.attr("callee").and_then(Attr::as_symbol)
+    }
+}
+
+impl<'u> If<'u> {
+    pub fn condition(self) -> Value<'u> {
+        self.operand(0)
+    }
+
+    /// The block that runs when the condition has this value, if there is one.
+    pub fn branch(self, condition: bool) -> Option<Block<'u>> {
+        self.region(usize::from(!condition)).entry()
+    }
+}
+
+impl<'u> DoLoop<'u> {
+    /// The first index, the last, and the step.
+    pub fn bounds(self) -> [Value<'u>; 3] {
+        [0, 1, 2].map(|index| self.operand(index))
+    }
+}
+
+impl<'u> Builder<'_, 'u> {
+    pub fn call(&mut self, callee: &str, arguments: &[Value<'u>], results: &[Type<'u>]) -> Op<'u> {
+        let callee = self.cx().symbol_attr(callee);
+        self.op("fir.call").operands(arguments).attr("callee", callee).results(results).build()
+    }
+
+    /// Builds code that runs only if `condition` holds.
+    pub fn if_then(&mut self, condition: Value<'u>, build: impl FnOnce(&mut Builder<'_, 'u>)) {
+        let op = self.op("fir.if").operands(&[condition]).regions(2).build();
+        self.fill_region(op, 0, &[], |b, _| {
+            build(b);
+            Vec::new()
+        });
+    }
+
+    /// The value that `build` makes if `condition` holds, and otherwise `fallback`.
+    pub fn value_if(
+        &mut self,
+        condition: Value<'u>,
+        fallback: Value<'u>,
+        build: impl FnOnce(&mut Builder<'_, 'u>) -> Value<'u>,
+    ) -> Value<'u> {
+        let op =
+            self.op("fir.if").operands(&[condition]).results(&[fallback.ty()]).regions(2).build();
+        self.fill_region(op, 0, &[], |b, _| vec![build(b)]);
+        self.fill_region(op, 1, &[], |_, _| vec![fallback]);
+        op.result()
+    }
+
+    /// Builds code that runs for each `index` from 0 up to `count`, which is left out.
+    pub fn repeat(
+        &mut self,
+        count: Value<'u>,
+        build: impl FnOnce(&mut Builder<'_, 'u>, Value<'u>),
+    ) {
+        let (zero, one) = (self.index(0), self.index(1));
+        let last = self.binary(crate::dialect::arith::Binary::Subtract, count, one);
+        let op = self
+            .op("fir.do_loop")
+            .segments(&[&[zero], &[last], &[one], &[], &[]])
+            .regions(1)
+            .build();
+        self.fill_region(op, 0, &[count.ty()], |b, block| {
+            build(b, block.arguments().next().expect("the loop has an index"));
+            Vec::new()
+        });
+    }
+
+    fn fill_region(
+        &mut self,
+        op: Op<'u>,
+        region: usize,
+        arguments: &[Type<'u>],
+        build: impl FnOnce(&mut Builder<'_, 'u>, Block<'u>) -> Vec<Value<'u>>,
+    ) {
+        let block = self.enter_region(op, region, arguments);
+        let mut b = self.inside(block);
+        let results = build(&mut b, block);
+        b.op("fir.result").operands(&results).build();
+    }
+
+    pub fn unreachable(&mut self) {
+        self.op("fir.unreachable").build();
+    }
+}

@@ -1,0 +1,225 @@
+//! Functions of any dialect, and the control flow inside them.
+
+use super::cuf::ProcAttr;
+use super::views;
+use crate::{Attr, Block, Builder, Editor, Op, Region, Type, Value};
+
+views! {
+    Procedure = "func.func" | "gpu.func" | "llvm.func";
+}
+
+const PROC_ATTR: &str = "cuf.proc_attr";
+const LAUNCH_BOUNDS: &str = "cuf.launch_bounds";
+const HOST_STUB: &str = "cuf.host_stub";
+const KERNEL: &str = "gpu.kernel";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchBounds {
+    pub threads_per_block: i64,
+    pub blocks_per_multiprocessor: Option<i64>,
+    pub blocks_per_cluster: Option<i64>,
+}
+
+impl<'u> Procedure<'u> {
+    pub fn name(self) -> &'u str {
+        self.symbol_name().unwrap_or_default()
+    }
+
+    pub fn body(self) -> Region<'u> {
+        self.region(0)
+    }
+
+    pub fn entry(self) -> Option<Block<'u>> {
+        self.body().entry()
+    }
+
+    pub fn is_defined(self) -> bool {
+        self.entry().is_some()
+    }
+
+    /// Whether it is defined, and only returns.
+    pub fn is_hollow(self) -> bool {
+        let only_returns = |op: Op<'_>| op.next().is_none() && op.successors().next().is_none();
+        self.entry().and_then(Block::first).is_some_and(only_returns)
+    }
+
+    /// The parameters and the results; `None` for an `llvm.func`.
+    pub fn signature(self) -> Option<(Vec<Type<'u>>, Vec<Type<'u>>)> {
+        self.attr("function_type")?.as_type()?.signature()
+    }
+
+    pub fn is_func(self) -> bool {
+        self.0.name() == "func.func"
+    }
+
+    pub fn is_llvm(self) -> bool {
+        self.0.name() == "llvm.func"
+    }
+
+    /// What `attributes(...)` said in the source.
+    pub fn proc_attr(self) -> Option<ProcAttr> {
+        ProcAttr::of(self.attr(PROC_ATTR)?)
+    }
+
+    /// Whether it is a kernel, in the source's spelling or in the `gpu` dialect's.
+    pub fn is_kernel(self) -> bool {
+        self.has_attr(KERNEL) || self.proc_attr().is_some_and(ProcAttr::is_kernel)
+    }
+
+    /// Whether it stands in on the host for a procedure that exists only on the device.
+    pub fn is_host_stub(self) -> bool {
+        self.has_attr(HOST_STUB)
+    }
+
+    /// Whether it is an entry point of Flang's runtime.
+    pub fn is_runtime(self) -> bool {
+        self.has_attr("fir.runtime")
+    }
+
+    pub fn launch_bounds(self) -> Option<LaunchBounds> {
+        let [threads, blocks_per_multiprocessor, blocks_per_cluster] =
+            self.attr(LAUNCH_BOUNDS)?.as_launch_bounds();
+        Some(LaunchBounds {
+            threads_per_block: threads?,
+            blocks_per_multiprocessor,
+            blocks_per_cluster,
+        })
+    }
+
+    pub fn cluster_dims(self) -> Option<[i64; 3]> {
+        let [x, y, z] = self.attr("cuf.cluster_dims")?.as_cluster_dims();
+        Some([x?, y?, z?])
+    }
+
+    pub(crate) fn argument_attr(self, index: usize, name: &str) -> Option<Attr<'u>> {
+        self.attr("arg_attrs")?.element(index)?.entry(name)
+    }
+
+    /// The attributes that a copy of it on the device keeps.
+    fn portable_attrs(self) -> impl Iterator<Item = (&'u str, Attr<'u>)> {
+        let host_only =
+            [PROC_ATTR, LAUNCH_BOUNDS, HOST_STUB, KERNEL, "sym_visibility", "llvm.linkage"];
+        let keeps_linkage = self.is_defined() && !self.is_host_stub();
+        let is_kept = move |name: &str| {
+            !host_only.contains(&name) || (name == "llvm.linkage" && keeps_linkage)
+        };
+        self.attrs().into_iter().filter(move |(name, _)| is_kept(name))
+    }
+}
+
+impl<'u> Builder<'_, 'u> {
+    /// A `func.func` with an empty entry block.
+    pub fn define_procedure(
+        &mut self,
+        name: &str,
+        parameters: &[Type<'u>],
+        attr: ProcAttr,
+    ) -> Procedure<'u> {
+        let cx = self.cx();
+        let op = self
+            .op("func.func")
+            .attr("sym_name", cx.string_attr(name))
+            .attr("function_type", cx.type_attr(cx.function(parameters, &[])))
+            .attr(PROC_ATTR, attr.to_attr(cx))
+            .regions(1)
+            .build();
+        self.enter_region(op, 0, parameters);
+        Procedure(op)
+    }
+
+    pub(crate) fn declare_runtime(&mut self, name: &str, signature: Type<'u>) -> Procedure<'u> {
+        let cx = self.cx();
+        let op = self
+            .op("func.func")
+            .attr("sym_name", cx.string_attr(name))
+            .attr("function_type", cx.type_attr(signature))
+            .attr("sym_visibility", cx.string_attr("private"))
+            .flag("fir.runtime", true);
+        Procedure(op.regions(1).build())
+    }
+
+    /// A declaration with the name and the type of `original`, a `func.func`.
+    pub fn declare_on_device(&mut self, original: Procedure<'u>) -> Procedure<'u> {
+        // Launches name a kernel from outside its module, which a private symbol forbids.
+        let visibility =
+            self.cx().string_attr(if original.is_kernel() { "nested" } else { "private" });
+        let op = self
+            .op("func.func")
+            .attrs(original.portable_attrs())
+            .attr("sym_visibility", visibility);
+        Procedure(op.flag(KERNEL, original.is_kernel()).regions(1).build())
+    }
+
+    /// A `gpu.func` like `original`, a `func.func`, which loses its body to it.
+    pub fn move_into_gpu_func(
+        &mut self,
+        original: Procedure<'u>,
+        bounds: Option<LaunchBounds>,
+    ) -> Procedure<'u> {
+        let cx = self.cx();
+        let threads =
+            bounds.map(|bounds| cx.i32_array_attr(&[bounds.threads_per_block as i32, 1, 1]));
+        let limit = |limit: Option<i64>| limit.map(|limit| cx.i64_attr(limit));
+        let op = self
+            .op("gpu.func")
+            .attrs(original.portable_attrs())
+            .flag(KERNEL, original.is_kernel())
+            .attr("workgroup_attributions", cx.i64_attr(0))
+            .attr("nvvm.maxntid", threads)
+            .attr(
+                "nvvm.minctasm",
+                limit(bounds.and_then(|bounds| bounds.blocks_per_multiprocessor)),
+            )
+            .attr(
+                "nvvm.cluster_max_blocks",
+                limit(bounds.and_then(|bounds| bounds.blocks_per_cluster)),
+            )
+            .regions(1)
+            .build();
+        self.move_blocks(original.body(), op.region(0));
+        self.respell_returns(op.region(0), "func.return", "gpu.return");
+        Procedure(op)
+    }
+
+    /// Ends a block of a `func.func`.
+    pub fn return_nothing(&mut self) {
+        self.op("func.return").build();
+    }
+
+    pub fn branch(&mut self, target: Block<'u>, arguments: &[Value<'u>]) {
+        self.op("cf.br").operands(arguments).successors(&[target]).build();
+    }
+
+    pub fn branch_if(&mut self, condition: Value<'u>, taken: Block<'u>, otherwise: Block<'u>) {
+        self.op("cf.cond_br")
+            .segments(&[&[condition], &[], &[]])
+            .successors(&[taken, otherwise])
+            .build();
+    }
+}
+
+impl<'u> Editor<'u> {
+    fn respell_returns(&mut self, body: Region<'u>, old: &str, new: &'static str) {
+        for exit in body.blocks().filter_map(Block::terminator).filter(|op| op.name() == old) {
+            self.before(exit).op(new).operands(&exit.operands().collect::<Vec<_>>()).build();
+            self.erase(exit);
+        }
+    }
+
+    /// Replaces a `func.func` by one of the same name and type with an empty entry block.
+    pub fn empty_procedure(&mut self, procedure: Procedure<'u>) -> Procedure<'u> {
+        let (parameters, _) = procedure.signature().expect("it is a func.func");
+        let mut b = self.before(procedure.0);
+        let op = b.op("func.func").attrs(procedure.attrs()).regions(1).build();
+        b.enter_region(op, 0, &parameters);
+        self.erase(procedure.0);
+        Procedure(op)
+    }
+
+    /// Every unit that needs a stub has its own, so that none depends on another's.
+    pub fn mark_host_stub(&mut self, procedure: Procedure<'u>) {
+        let cx = self.cx();
+        self.set_attr(procedure.0, HOST_STUB, cx.unit_attr());
+        self.set_attr(procedure.0, "llvm.linkage", super::llvm::Linkage::Internal.to_attr(cx));
+    }
+}

@@ -1,0 +1,12 @@
+//! The facts that passes of several crates speak of, and that need no analysis to check.
+
+use crate::{Op, Rejection};
+
+#[derive(Debug, thiserror::Error)]
+#[error("this '{0}' remains")]
+struct Remains(String);
+
+/// The checker of a fact that says that none of `ops` exists.
+pub fn none_remain<'u>(mut ops: impl Iterator<Item = Op<'u>>) -> Result<(), Rejection> {
+    ops.next().map_or(Ok(()), |op| Err(op.reject(Remains(op.name().into()))))
+}

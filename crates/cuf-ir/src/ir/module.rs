@@ -1,0 +1,130 @@
+use melior::ContextRef;
+use melior::ir::operation::{OperationLike, OperationRef};
+
+use super::{Cx, Op, Type, TypeKind, mutate, string_ref};
+use crate::unit::Caches;
+use crate::{Diagnostic, Editor, Outcome, Rejection, Severity, Unit};
+
+/// A compilation unit, with what has been computed about it since its last change.
+pub struct Module<'c> {
+    pub(super) inner: melior::ir::Module<'c>,
+    context: ContextRef<'c>,
+    caches: Caches,
+}
+
+/// An operation of a dialect that is not loaded would be built as an unregistered one.
+const DIALECTS_THAT_PASSES_BUILD: [&str; 8] =
+    ["arith", "cf", "cuf", "fir", "func", "gpu", "llvm", "nvvm"];
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Debug, thiserror::Error)]
+#[error("the name of this symbol is not UTF-8")]
+struct BinaryName;
+
+impl<'c> Module<'c> {
+    /// Reads text or bytecode, and verifies it. Locations in text name the file `name`.
+    pub fn parse(
+        context: &'c melior::Context,
+        mut source: Vec<u8>,
+        name: &str,
+    ) -> Result<Self, Rejection> {
+        if source.starts_with(BYTE_ORDER_MARK) {
+            source.drain(..BYTE_ORDER_MARK.len());
+        }
+        let length = source.len();
+        // MLIR's lexer reads one byte past the end, and stops there only if it is a NUL.
+        source.push(0);
+        let (text, name) = (string_ref(&source[..length]), string_ref(name.as_bytes()));
+        // SAFETY: the context is live, a NUL follows the text, and a failure comes back null.
+        let (parsed, reports) = Cx(context).capturing(|| unsafe {
+            melior::ir::Module::from_option_raw(cuf_sys::cufModuleParse(
+                context.to_raw(),
+                text,
+                name,
+            ))
+        });
+        drop(source);
+        let module = Self::from_melior(parsed.ok_or_else(|| failure(reports))?);
+        module.verify()?;
+        Ok(module)
+    }
+
+    /// Takes a valid module, in a context that has seen [`register_dialects`](crate::register_dialects).
+    pub fn from_melior(inner: melior::ir::Module<'c>) -> Self {
+        let module = Self { context: inner.context(), caches: fresh_caches(&inner), inner };
+        for dialect in DIALECTS_THAT_PASSES_BUILD {
+            module.cx().0.get_or_load_dialect(dialect);
+        }
+        module
+    }
+
+    pub fn into_melior(self) -> melior::ir::Module<'c> {
+        self.inner
+    }
+
+    pub(super) fn cx(&self) -> Cx<'_> {
+        // SAFETY: `to_ref` points at this field, which lives as long as the borrow of `self`.
+        Cx(unsafe { self.context.to_ref() })
+    }
+
+    pub fn unit(&self) -> Unit<'_> {
+        Unit::new(self.cx(), &self.caches)
+    }
+
+    pub fn verify(&self) -> Result<(), Rejection> {
+        let (valid, reports) = self.cx().capturing(|| self.inner.as_operation().verify());
+        if !valid {
+            return Err(failure(reports));
+        }
+        let mut symbols = self.unit().symbols();
+        match symbols.find(|symbol| symbol.name().contains('\u{fffd}')) {
+            Some(symbol) => Err(symbol.op().reject(BinaryName)),
+            None => Ok(()),
+        }
+    }
+
+    /// Lends the module to `change`, then frees what it erased and forgets what was computed.
+    pub fn edit(
+        &mut self,
+        change: impl for<'u> FnOnce(Unit<'u>, &mut Editor<'u>) -> Result<(), Rejection>,
+    ) -> Result<Outcome, Rejection> {
+        let mut editor = Editor::new(self.unit());
+        let result = change(self.unit(), &mut editor);
+        let (outcome, erased) = editor.finish();
+        let freed = mutate::free(&erased);
+        if outcome == Outcome::Changed {
+            self.forget();
+        }
+        freed.unwrap_or_else(|name| panic!("an erased {name} is still in use"));
+        result.map(|()| outcome)
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.caches = fresh_caches(&self.inner);
+    }
+}
+
+fn fresh_caches(module: &melior::ir::Module<'_>) -> Caches {
+    // SAFETY: the caches die with the module, are replaced whenever it changes, and lend their
+    // handles only for a borrow of it.
+    Caches::new(Op(unsafe { OperationRef::from_raw(module.as_operation().to_raw()) }))
+}
+
+/// MLIR can fail without saying why.
+pub(super) fn failure(reports: Vec<Diagnostic>) -> Rejection {
+    if reports.iter().any(|report| report.severity == Severity::Error) {
+        return Rejection { diagnostics: reports };
+    }
+    Diagnostic::new(Severity::Error, None, "MLIR failed without a message").into()
+}
+
+impl<'u> Unit<'u> {
+    /// The alignment that the module's `dlti.dl_spec` gives an integer, a float or a pointer.
+    pub(crate) fn dlti_alignment(self, ty: Type<'u>) -> u64 {
+        let is_scalar = matches!(ty.kind(), TypeKind::Integer { .. } | TypeKind::Float { .. });
+        assert!((is_scalar && ty.dialect() == "builtin") || ty == self.cx().llvm_pointer());
+        // SAFETY: the root is a live module, and the type is one that has a layout.
+        unsafe { cuf_sys::cufDltiAlignment(self.root().raw(), ty.raw()) }
+    }
+}

@@ -1,0 +1,55 @@
+use std::ffi::c_void;
+use std::io::{self, Write};
+
+use melior::ir::operation::OperationPrintingFlags;
+use mlir_sys::MlirStringRef;
+
+use super::{Module, bytes_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text { generic: bool, locations: bool },
+    Bytecode,
+}
+
+impl Format {
+    pub const PLAIN: Self = Self::Text { generic: false, locations: false };
+}
+
+impl Module<'_> {
+    /// Streams the module to `out`. Text needs a valid module, and does not verify it again.
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        let mut sink = Sink { out, result: Ok(()) };
+        let (op, data) = (self.inner.as_operation().to_raw(), (&raw mut sink).cast::<c_void>());
+        match format {
+            // SAFETY: the module is live, and `data` is the sink that `receive` expects.
+            Format::Bytecode => unsafe {
+                mlir_sys::mlirOperationWriteBytecode(op, Some(receive), data)
+            },
+            Format::Text { generic, locations } => {
+                let flags = OperationPrintingFlags::new().enable_debug_info(locations, false);
+                let flags = if generic { flags.print_generic_operation_form() } else { flags };
+                // SAFETY: as above, and the flags outlive the call.
+                unsafe {
+                    mlir_sys::mlirOpPrintingFlagsAssumeVerified(flags.to_raw());
+                    mlir_sys::mlirOperationPrintWithFlags(op, flags.to_raw(), Some(receive), data);
+                }
+            }
+        }
+        sink.result
+    }
+}
+
+/// Keeps the first error, since the printer cannot be stopped.
+struct Sink<'a> {
+    out: &'a mut dyn Write,
+    result: io::Result<()>,
+}
+
+unsafe extern "C" fn receive(piece: MlirStringRef, data: *mut c_void) {
+    // SAFETY: `write` passes a sink that nothing else uses, and the piece lives through this call.
+    let (sink, piece) = unsafe { (&mut *data.cast::<Sink<'_>>(), bytes_of(piece)) };
+    if sink.result.is_ok() {
+        sink.result = sink.out.write_all(piece);
+    }
+}

@@ -1,0 +1,95 @@
+//! Reading the unique names that Flang gives to Fortran entities.
+//!
+//! A name is `_Q`, then its scopes, then the entity. Each part is an upper-case tag and a
+//! lower-case name: `_QMgridFsolveEx` is the variable `x` of the procedure `solve` of the module
+//! `grid`. Every function here accepts any text.
+
+/// A name in Flang's scheme, cut where the entity starts.
+struct Parts<'a> {
+    /// `_QMgridFsolve`
+    scope: &'a str,
+    tag: u8,
+    /// What follows the tag.
+    entity: &'a str,
+}
+
+fn split(name: &str) -> Option<Parts<'_>> {
+    let mut tags =
+        name.strip_prefix("_Q")?.bytes().enumerate().filter(|(_, byte)| byte.is_ascii_uppercase());
+    let (position, tag) = tags.find(|(_, tag)| !b"MSFB".contains(tag))?;
+    Some(Parts { scope: &name[..position + 2], tag, entity: &name[position + 3..] })
+}
+
+/// The name that the programmer wrote, for messages; other names are returned whole.
+pub fn fortran_name(name: &str) -> &str {
+    match split(name) {
+        Some(Parts { tag: b'E', entity, .. }) if !is_type_information(name) => {
+            entity.trim_start_matches('C')
+        }
+        Some(Parts { tag: b'P', entity, .. }) => entity,
+        _ => name,
+    }
+}
+
+/// The global that describes a derived type at run time: `_QMmTtK4` has `_QMmE.dt.t.4`.
+pub fn type_descriptor(record: &str) -> Option<String> {
+    type_information("dt", record)
+}
+
+/// The global that describes the components of a derived type.
+pub fn component_table(record: &str) -> Option<String> {
+    type_information("c", record)
+}
+
+fn type_information(table: &str, record: &str) -> Option<String> {
+    let Parts { scope, tag: b'T', entity } = split(record)? else { return None };
+    Some(format!("{scope}E.{table}.{}", entity.replace("KN", ".-").replace('K', ".")))
+}
+
+/// Whether this is a type descriptor or one of its tables. Flang's later passes write `X` for `.`.
+pub fn is_type_information(name: &str) -> bool {
+    split(name).is_some_and(|parts| parts.tag == b'E' && parts.entity.starts_with(['.', 'X']))
+}
+
+/// Whether `variable` is declared in `procedure`, or in a procedure that contains it.
+pub fn is_local_to(variable: &str, procedure: &str) -> bool {
+    let (Some(variable), Some(procedure)) = (split(variable), split(procedure)) else {
+        return false;
+    };
+    let own_scope = format!("{}F{}", procedure.scope, procedure.entity);
+    let without_blocks = variable.scope.split('B').next().unwrap_or_default();
+    let contains = own_scope
+        .strip_prefix(without_blocks)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('F'));
+    // The scope of the main program is a bare `F`.
+    contains && without_blocks.contains('F') && !without_blocks.ends_with('F')
+}
+
+const OUTLINED: &str = "_cufk_";
+
+/// The kernel made from a kernel loop of `procedure`.
+pub fn outlined_kernel(procedure: &str, number: usize) -> String {
+    format!("{procedure}{OUTLINED}{number}")
+}
+
+pub fn is_outlined_kernel(name: &str) -> bool {
+    name.contains(OUTLINED)
+}
+
+const SLOT: &str = ".managed.ptr";
+
+/// The pointer through which the host reaches a managed variable.
+pub fn managed_slot(variable: &str) -> String {
+    format!("{variable}{SLOT}")
+}
+
+pub fn variable_of_slot(slot: &str) -> Option<&str> {
+    slot.strip_suffix(SLOT)
+}
+
+/// The name that Flang gives a string constant, so that equal strings share one global.
+pub fn string_constant(bytes: &[u8]) -> String {
+    const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    "_QQclX".chars().chain(digits.map(|digit| char::from(DIGITS[usize::from(digit)]))).collect()
+}

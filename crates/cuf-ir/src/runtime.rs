@@ -1,0 +1,84 @@
+//! Calling the runtime's entry points, which are declared on first use.
+
+use cuf_abi::runtime::{self, Entry, Kind};
+
+use crate::dialect::Procedure;
+use crate::{Builder, Cx, Rejection, Side, Type, Unit, Value, View};
+
+#[derive(Debug, thiserror::Error)]
+#[error("'{0}' is an entry point of the runtime, but this declares it as something else")]
+struct Redeclared(&'static str);
+
+/// Fails unless [`Builder::call_runtime`] can call each of `entries` on the host.
+pub fn check_declarations(unit: Unit<'_>, entries: &[Entry]) -> Result<(), Rejection> {
+    for entry in entries {
+        let Some(symbol) = unit.find(Side::Host, entry.name) else { continue };
+        let fits = |(parameters, results): (Vec<_>, Vec<_>)| {
+            parameters.len() == entry.parameters.len() && results.len() == entry.result.iter().len()
+        };
+        if !symbol.cast::<Procedure>().and_then(Procedure::signature).is_some_and(fits) {
+            return Err(symbol.op().reject(Redeclared(entry.name)));
+        }
+    }
+    Ok(())
+}
+
+impl<'u> Builder<'_, 'u> {
+    /// Calls `entry`, converting each argument. The source file and line are added here.
+    pub fn call_runtime(&mut self, entry: Entry, arguments: &[Value<'u>]) -> Option<Value<'u>> {
+        let (cx, side, location) = (self.cx(), self.side(), self.location());
+        let callee = self.get_or_define(side, entry.name, location, |b| {
+            let parameters: Vec<_> =
+                entry.parameters.iter().map(|&kind| fir_type(cx, kind)).collect();
+            let result = entry.result.map(|kind| fir_type(cx, kind));
+            b.declare_runtime(entry.name, cx.function(&parameters, result.as_slice())).op()
+        });
+        let signature = callee.cast::<Procedure>().and_then(Procedure::signature);
+        let (parameters, results) = signature.expect("the plan checked the declaration");
+
+        let position =
+            entry.parameters.contains(&Kind::SourceFile).then(|| location.position()).flatten();
+        let mut given = arguments.iter().copied();
+        let mut operands = Vec::new();
+        for (kind, ty) in entry.parameters.iter().zip(parameters) {
+            let value = match (kind, &position) {
+                (Kind::SourceFile, Some(position)) => self.c_string(&position.file),
+                (Kind::SourceFile, None) => self.zero(ty),
+                (Kind::SourceLine, _) => {
+                    self.i32(position.as_ref().map_or(0, |position| position.line as i64))
+                }
+                _ => given.next().expect("the call has too few arguments"),
+            };
+            operands.push(self.convert(value, ty));
+        }
+        assert!(given.next().is_none(), "the call has too many arguments");
+        self.call(entry.name, &operands, &results).results().next()
+    }
+
+    /// As [`Self::call_runtime`], for an entry point that has a result.
+    pub fn runtime_value(&mut self, entry: Entry, arguments: &[Value<'u>]) -> Value<'u> {
+        self.call_runtime(entry, arguments).expect("the entry point has a result")
+    }
+
+    /// Stops the program with `message` and this source line.
+    pub fn fatal_error(&mut self, message: &str) {
+        let message = self.c_string(message);
+        self.call_runtime(runtime::REPORT_FATAL_USER_ERROR, &[message]);
+    }
+}
+
+/// The types that Flang's own declarations use.
+fn fir_type(cx: Cx<'_>, kind: Kind) -> Type<'_> {
+    match kind {
+        Kind::Bool => cx.integer(1),
+        Kind::I32 | Kind::SourceLine => cx.integer(32),
+        Kind::I64 => cx.integer(64),
+        Kind::Address => cx.integer(8).raw_pointer(),
+        Kind::Bytes | Kind::SourceFile => cx.integer(8).reference(),
+        Kind::Handle => cx.integer(8).raw_pointer().reference(),
+        Kind::Descriptor => cx.none().boxed().reference(),
+        Kind::ConstDescriptor => cx.none().boxed(),
+        Kind::Stream => cx.integer(64).reference(),
+        Kind::Flag => cx.integer(1).reference(),
+    }
+}

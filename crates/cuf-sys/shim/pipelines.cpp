@@ -1,0 +1,27 @@
+// Flang's own pass pipelines.
+
+#include "flang/Optimizer/Passes/Pipelines.h"
+#include "mlir/CAPI/Pass.h"
+
+static llvm::OptimizationLevel optimisation(uint32_t level) {
+  const llvm::OptimizationLevel levels[] = {
+      llvm::OptimizationLevel::O0, llvm::OptimizationLevel::O1,
+      llvm::OptimizationLevel::O2, llvm::OptimizationLevel::O3};
+  return levels[std::min(level, 3u)];
+}
+
+// Flang's pipelines add nested passes without saying so, and abort unless the
+// manager nests them by itself.
+static mlir::PassManager &nesting(MlirPassManager manager) {
+  unwrap(manager)->setNesting(mlir::OpPassManager::Nesting::Implicit);
+  return *unwrap(manager);
+}
+
+extern "C" {
+
+void cufAddHlfirToFirPipeline(MlirPassManager manager, uint32_t level, bool openMp) {
+  fir::createHLFIRToFIRPassPipeline(
+      nesting(manager), openMp ? fir::EnableOpenMP::Full : fir::EnableOpenMP::None,
+      optimisation(level));
+}
+}

@@ -1,0 +1,45 @@
+//! Raw bindings to the C++ shim, which reaches the parts of Flang that have no C API.
+//!
+//! The shim only registers, reads and constructs: no decision is made in C++. Every function
+//! needs live, non-null handles, and one named after a class of type needs a type of that class,
+//! since LLVM's release builds do not check casts.
+
+mod types;
+
+pub use types::*;
+
+use mlir_sys::{
+    MlirAttribute, MlirContext, MlirDialectRegistry, MlirModule, MlirOperation, MlirPassManager,
+    MlirStringRef, MlirType,
+};
+
+/// Up to three attributes; the missing ones are null.
+#[repr(C)]
+pub struct AttributeTriple(pub [MlirAttribute; 3]);
+
+unsafe extern "C" {
+    pub fn cufRegisterDialects(registry: MlirDialectRegistry);
+    pub fn cufContextPrintOpOnDiagnostic(context: MlirContext, enable: bool);
+    /// Reads text or bytecode without verifying it. A NUL must follow `source`.
+    pub fn cufModuleParse(
+        context: MlirContext,
+        source: MlirStringRef,
+        name: MlirStringRef,
+    ) -> MlirModule;
+    pub fn cufOperationHasNoEffect(op: MlirOperation) -> bool;
+    pub fn cufOperationDropReferences(op: MlirOperation);
+    /// `ty` must be an integer, a float or an LLVM pointer.
+    pub fn cufDltiAlignment(module: MlirOperation, ty: MlirType) -> u64;
+
+    pub fn cufDataAttrValue(attribute: MlirAttribute) -> i64;
+    pub fn cufProcAttrValue(attribute: MlirAttribute) -> i64;
+    pub fn cufTransferAttrValue(attribute: MlirAttribute) -> i64;
+    pub fn cufReduceAttrValue(attribute: MlirAttribute) -> i64;
+    pub fn cufVariableFlagsValue(attribute: MlirAttribute) -> i64;
+    pub fn cufLaunchBounds(attribute: MlirAttribute) -> AttributeTriple;
+    pub fn cufClusterDims(attribute: MlirAttribute) -> AttributeTriple;
+    pub fn cufDataAttrGet(context: MlirContext, value: u32) -> MlirAttribute;
+    pub fn cufProcAttrGet(context: MlirContext, value: u32) -> MlirAttribute;
+
+    pub fn cufAddHlfirToFirPipeline(manager: MlirPassManager, level: u32, open_mp: bool);
+}

@@ -1,0 +1,61 @@
+//! Reading the input, and cutting it for `--split-input-file`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use cufkit::{Rejection, describe_io_error};
+
+pub const SPLIT_MARKER: &str = "// -----";
+
+pub struct Input {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// False for standard input and for pipes.
+    pub can_be_read_again: bool,
+}
+
+/// One module. Its lines keep the numbers that they have in the whole input.
+pub struct Chunk {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    pub fn read(path: &Path) -> Result<Self, Rejection> {
+        let name = if path == "-" { "<stdin>".into() } else { path.display().to_string() };
+        let mut bytes = Vec::new();
+        let read = if path == "-" {
+            io::stdin().read_to_end(&mut bytes).map(|_| false)
+        } else {
+            File::open(path).and_then(|mut file| {
+                let metadata = file.metadata()?;
+                // The parser appends a NUL, which must not cost a second copy.
+                bytes.try_reserve_exact(metadata.len() as usize + 1)?;
+                file.read_to_end(&mut bytes).map(|_| metadata.is_file())
+            })
+        };
+        let cannot_open = |error| {
+            Rejection::unlocated(format!(
+                "cannot open file '{name}': {}",
+                describe_io_error(&error)
+            ))
+        };
+        Ok(Self { can_be_read_again: read.map_err(cannot_open)?, name, bytes })
+    }
+
+    pub fn into_chunks(self, split: bool) -> Vec<Chunk> {
+        let Self { name, bytes, .. } = self;
+        if !split {
+            return vec![Chunk { name, bytes }];
+        }
+        let mut chunks = vec![Vec::new()];
+        for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+            match chunks.last_mut() {
+                Some(chunk) if line.trim_ascii() != SPLIT_MARKER.as_bytes() => chunk.extend(line),
+                _ => chunks.push(vec![b'\n'; index + 1]),
+            }
+        }
+        chunks.into_iter().map(|bytes| Chunk { name: name.clone(), bytes }).collect()
+    }
+}

@@ -1,0 +1,163 @@
+//! `cuf-opt`: runs cufkit's passes on MLIR, as `mlir-opt` runs MLIR's.
+
+mod arguments;
+mod expectations;
+mod input;
+mod instruments;
+mod requests;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use cufkit::{
+    Context, Explanation, Format, Module, Output, Pipeline, Registry, Rejection, Renderer, Report,
+    Severity,
+};
+
+use crate::arguments::{Arguments, Flags, GraphStyle, ReportStyle};
+use crate::input::{Chunk, Input};
+use crate::instruments::Instruments;
+
+fn main() -> ExitCode {
+    // A panic in a pass is reported as an ordinary error.
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    let mut renderer = Renderer::new("cuf-opt");
+    match run(&mut renderer) {
+        Ok(status) => status,
+        Err(rejection) => report(&mut renderer, &rejection),
+    }
+}
+
+fn report(renderer: &mut Renderer, rejection: &Rejection) -> ExitCode {
+    for diagnostic in &rejection.diagnostics {
+        let _ = std::io::stderr().write_all(renderer.render(diagnostic).as_bytes());
+    }
+    ExitCode::FAILURE
+}
+
+fn run(renderer: &mut Renderer) -> Result<ExitCode, Rejection> {
+    cufkit::log_to_stderr()?;
+    let registry = Registry::standard();
+    let Some(Arguments { flags, requests }) = Arguments::parse(&registry)? else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    if let Some(style) = flags.cuf_print_schedule {
+        let mut output = Output::create(&flags.output)?;
+        for schedule in requests::schedules(&registry, &requests)? {
+            let text =
+                if style == GraphStyle::Dot { schedule.to_dot() } else { schedule.to_string() };
+            output.write(|out| out.write_all(text.as_bytes()))?;
+        }
+        return output.commit().map(|()| ExitCode::SUCCESS);
+    }
+
+    let pipeline = requests::pipeline(&registry, &requests)?;
+    let instruments = Instruments::new(&flags, &registry)?;
+    let input = Input::read(&flags.input)?;
+    if !input.can_be_read_again {
+        renderer.add_source(&input.name, input.bytes.clone());
+    }
+    let mut job =
+        Job { flags: &flags, pipeline, instruments, output: Output::create(&flags.output)? };
+    let mut status = ExitCode::SUCCESS;
+    for (number, chunk) in input.into_chunks(flags.split_input_file).into_iter().enumerate() {
+        if number > 0 && !flags.emit_bytecode {
+            job.output.write(|out| writeln!(out, "{}", input::SPLIT_MARKER))?;
+        }
+        if let Err(rejection) = job.check(chunk)? {
+            status = report(renderer, &rejection);
+        }
+    }
+    job.instruments.report_timing();
+    if status == ExitCode::SUCCESS {
+        job.output.commit()?;
+    }
+    Ok(status)
+}
+
+struct Job<'a> {
+    flags: &'a Flags,
+    pipeline: Pipeline,
+    instruments: Instruments<'a>,
+    output: Output,
+}
+
+/// The inner error is about one chunk; the outer one ends the run.
+type ChunkResult = Result<Result<(), Rejection>, Rejection>;
+
+impl Job<'_> {
+    fn check(&mut self, chunk: Chunk) -> ChunkResult {
+        if !self.flags.verify_diagnostics {
+            return self.process(chunk);
+        }
+        let expected = match expectations::scan(&chunk) {
+            Ok(expected) => expected,
+            Err(malformed) => return Ok(Err(malformed)),
+        };
+        let emitted = self.process(chunk)?.err().map(|rejection| rejection.diagnostics);
+        Ok(expectations::compare(expected, &emitted.unwrap_or_default()))
+    }
+
+    fn process(&mut self, chunk: Chunk) -> ChunkResult {
+        let context = Context::new();
+        context.as_melior().set_allow_unregistered_dialects(self.flags.allow_unregistered_dialect);
+        let result = match self.lower(&context, chunk) {
+            Ok(module) => {
+                let result = self.show(&module);
+                // Freeing a large module takes long, and the process is about to end.
+                if !self.flags.split_input_file {
+                    std::mem::forget(module);
+                }
+                result
+            }
+            Err(rejection) => Ok(Err(rejection)),
+        };
+        if !self.flags.split_input_file {
+            std::mem::forget(context);
+        }
+        result
+    }
+
+    fn lower<'c>(&mut self, context: &'c Context, chunk: Chunk) -> Result<Module<'c>, Rejection> {
+        let parsed = self
+            .instruments
+            .time("Parser", || Module::parse(context.as_melior(), chunk.bytes, &chunk.name));
+        let mut module = parsed.map_err(|mut rejection| {
+            // The parser goes on to blame each construct around the first fault.
+            let first = rejection.diagnostics.iter().position(|it| it.severity == Severity::Error);
+            if let Some(first) = first.filter(|_| !self.flags.verify_diagnostics) {
+                rejection.diagnostics.truncate(first + 1);
+            }
+            rejection
+        })?;
+        context.as_melior().enable_multi_threading(!self.flags.mlir_disable_threading);
+        self.pipeline.run_with(&mut module, self.flags.verification(), &mut self.instruments)?;
+        Ok(module)
+    }
+
+    fn show(&mut self, module: &Module<'_>) -> ChunkResult {
+        let flags = self.flags;
+        if let Some(style) = flags.cuf_report_kernels {
+            let report = Report::of(module.unit());
+            self.output.write(|out| match style {
+                ReportStyle::Text => write!(out, "{report}"),
+                ReportStyle::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report)?),
+            })?;
+        }
+        for symbol in &flags.cuf_why {
+            match Explanation::of(module.unit(), symbol) {
+                Ok(explanation) => self.output.write(|out| write!(out, "{explanation}"))?,
+                Err(rejection) => return Ok(Err(rejection)),
+            }
+        }
+        if flags.cuf_report_kernels.is_none() && flags.cuf_why.is_empty() {
+            let format = if flags.emit_bytecode { Format::Bytecode } else { flags.text_format() };
+            let print = |out: &mut dyn Write| {
+                module.write(format, out)?;
+                if flags.emit_bytecode { Ok(()) } else { writeln!(out) }
+            };
+            self.instruments.time("Output", || self.output.write(print))?;
+        }
+        Ok(Ok(()))
+    }
+}

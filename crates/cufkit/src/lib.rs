@@ -1,0 +1,33 @@
+//! Lowers CUDA Fortran from the IR that Flang's frontend emits.
+//!
+//! A [`Registry`] holds the passes. A [`Pipeline`] is a list of them, given by the caller or
+//! ordered by the scheduler, and runs on a [`Module`]. This is the only crate that does I/O.
+
+mod output;
+mod pipeline;
+mod registry;
+mod render;
+
+pub use cuf_ir::{Context, Diagnostic, Format, Module, Position, Rejection, Severity};
+pub use cuf_kernel_detect::{Explanation, Report};
+pub use output::{Output, describe as describe_io_error};
+pub use pipeline::{Observer, Pipeline, Verification};
+pub use registry::{Error, PassName, Registry, Schedule};
+pub use render::Renderer;
+
+/// What a pass is written against.
+pub use cuf_ir as ir;
+
+/// Sends `tracing` events to standard error, filtered by the variable `CUFKIT_LOG`.
+pub fn log_to_stderr() -> Result<(), Rejection> {
+    use tracing_subscriber::prelude::*;
+
+    let Ok(directives) = std::env::var("CUFKIT_LOG") else { return Ok(()) };
+    let filter: tracing_subscriber::filter::Targets =
+        directives.parse().map_err(|error| Rejection::unlocated(format!("CUFKIT_LOG: {error}")))?;
+    let lines = tracing_subscriber::fmt::layer()
+        .without_time()
+        .with_target(false)
+        .with_writer(std::io::stderr);
+    tracing_subscriber::registry().with(lines).with(filter).try_init().map_err(Rejection::unlocated)
+}

@@ -1,0 +1,75 @@
+//! Writing a result so that a failure leaves the earlier one as it was.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use cuf_ir::Rejection;
+use tempfile::TempPath;
+
+/// A file, or standard output for `-`. A file is replaced only by [`Output::commit`].
+pub struct Output {
+    writer: BufWriter<Box<dyn Write>>,
+    shown: String,
+    /// The temporary file, and the path that it will take.
+    pending: Option<(TempPath, PathBuf)>,
+}
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self, Rejection> {
+        let shown =
+            if path == "-" { "standard output".into() } else { format!("'{}'", path.display()) };
+        let (sink, pending) = open(path).map_err(|error| cannot_write(&shown, &error))?;
+        Ok(Self { writer: BufWriter::with_capacity(BUFFER_BYTES, sink), shown, pending })
+    }
+
+    pub fn write(
+        &mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Rejection> {
+        write(&mut self.writer).map_err(|error| cannot_write(&self.shown, &error))
+    }
+
+    pub fn commit(mut self) -> Result<(), Rejection> {
+        self.write(|writer| writer.flush())?;
+        let Some((temporary, path)) = self.pending else { return Ok(()) };
+        temporary.persist(path).map_err(|failure| cannot_write(&self.shown, &failure.error))
+    }
+}
+
+type Opened = (Box<dyn Write>, Option<(TempPath, PathBuf)>);
+
+fn open(path: &Path) -> io::Result<Opened> {
+    if path == "-" {
+        return Ok((Box::new(io::stdout().lock()), None));
+    }
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe cannot be replaced, and has no contents to keep.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Ok((Box::new(File::create(path)?), None));
+    }
+    // A link keeps pointing at the result.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let permissions =
+        existing.map_or(Permissions::from_mode(0o666), |metadata| metadata.permissions());
+    let temporary =
+        tempfile::Builder::new().prefix(".cufkit").permissions(permissions).tempfile_in(folder);
+    // tempfile's own message names the temporary file, which means nothing to the user.
+    let (file, temporary) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+    Ok((Box::new(file), Some((temporary, path))))
+}
+
+fn cannot_write(shown: &str, error: &io::Error) -> Rejection {
+    Rejection::unlocated(format!("cannot write {shown}: {}", describe(error)))
+}
+
+/// An I/O error as C programs show it, without Rust's `(os error 2)`.
+pub fn describe(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}

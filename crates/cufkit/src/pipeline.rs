@@ -1,0 +1,161 @@
+//! Running passes, with the verifying and the tracing that passes leave out.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use cuf_ir::{AnyPass, Contract, Diagnostic, Fact, Module, Outcome, Rejection, Severity};
+
+/// Passes in the order in which they run.
+#[derive(Default)]
+pub struct Pipeline {
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Pass(Box<dyn AnyPass>),
+    /// MLIR's own passes, in its pipeline syntax.
+    Mlir(String),
+}
+
+/// How much a pipeline checks its own work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Verification {
+    Never,
+    /// Verifies the result once.
+    #[default]
+    AtEnd,
+    /// After each pass, verifies the IR and rechecks every fact that should hold.
+    EachPass,
+}
+
+/// Watches a pipeline run.
+pub trait Observer {
+    fn before(&mut self, _pass: &str, _module: &Module<'_>) {}
+    fn after(&mut self, _pass: &str, _module: &Module<'_>) {}
+}
+
+impl Observer for () {}
+
+impl Pipeline {
+    pub fn push(&mut self, pass: Box<dyn AnyPass>) {
+        self.steps.push(Step::Pass(pass));
+    }
+
+    /// Adds MLIR's own passes, as in `canonicalize` or `gpu.module(cse)`.
+    pub fn push_mlir(&mut self, passes: &str) {
+        self.steps.push(Step::Mlir(passes.into()));
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.steps.extend(other.steps);
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(Step::name)
+    }
+
+    /// Stops at the first pass that rejects the module, which that pass leaves untouched.
+    pub fn run(&self, module: &mut Module<'_>) -> Result<(), Rejection> {
+        self.run_with(module, Verification::default(), &mut ())
+    }
+
+    pub fn run_with(
+        &self,
+        module: &mut Module<'_>,
+        verification: Verification,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Rejection> {
+        let mut held = Vec::new();
+        let mut is_verified = true;
+        for step in &self.steps {
+            let name = step.name();
+            let _span = tracing::info_span!("pass", name).entered();
+            if verification == Verification::EachPass {
+                held = facts_after(step.contract(), held, module);
+            }
+            observer.before(name, module);
+            let outcome = catch_unwind(AssertUnwindSafe(|| step.run(module)));
+            let outcome = outcome
+                .map_err(|panic| internal(&format!("{name} failed"), panic_message(&*panic)))??;
+            tracing::info!(changed = outcome == Outcome::Changed, "finished");
+            observer.after(name, module);
+            is_verified &= outcome == Outcome::Unchanged;
+            if verification == Verification::EachPass {
+                verify(module, name, &mut is_verified)?;
+                check_facts(module, name, &held)?;
+            }
+        }
+        if verification == Verification::AtEnd {
+            verify(module, "the pipeline", &mut is_verified)?;
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    fn name(&self) -> &str {
+        match self {
+            Self::Pass(pass) => pass.contract().name,
+            Self::Mlir(passes) => passes.split('{').next().unwrap_or_default(),
+        }
+    }
+
+    fn contract(&self) -> Option<Contract> {
+        match self {
+            Self::Pass(pass) => Some(pass.contract()),
+            Self::Mlir(_) => None,
+        }
+    }
+
+    fn run(&self, module: &mut Module<'_>) -> Result<Outcome, Rejection> {
+        match self {
+            Self::Pass(pass) => pass.run(module),
+            Self::Mlir(passes) => {
+                module.run_pipeline(cuf_ir::Pipeline::Textual(passes)).map(|()| Outcome::Changed)
+            }
+        }
+    }
+}
+
+/// What should hold after a pass. One with no contract, or run without what it requires,
+/// promises nothing.
+fn facts_after(contract: Option<Contract>, mut held: Vec<Fact>, module: &Module<'_>) -> Vec<Fact> {
+    let holds = |fact: &Fact| held.contains(fact) || (fact.check)(module.unit()).is_ok();
+    let Some(contract) = contract.filter(|contract| contract.requires.iter().all(holds)) else {
+        return Vec::new();
+    };
+    held.retain(|fact| !contract.invalidates.contains(fact) && !contract.provides.contains(fact));
+    held.extend(contract.provides);
+    held
+}
+
+fn verify(module: &Module<'_>, culprit: &str, is_verified: &mut bool) -> Result<(), Rejection> {
+    if !std::mem::replace(is_verified, true) {
+        module.verify().map_err(|cause| internal(&format!("{culprit} left invalid IR"), cause))?;
+    }
+    Ok(())
+}
+
+fn check_facts(module: &Module<'_>, pass: &str, held: &[Fact]) -> Result<(), Rejection> {
+    held.iter().try_for_each(|fact| {
+        (fact.check)(module.unit())
+            .map_err(|cause| internal(&format!("'{fact}' is false after {pass}"), cause))
+    })
+}
+
+fn panic_message(panic: &(dyn std::any::Any + Send)) -> Rejection {
+    let message = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied());
+    Rejection::unlocated(message.unwrap_or("it panicked"))
+}
+
+/// Marks an error as a fault of ours, not of the input.
+fn internal(what: &str, cause: Rejection) -> Rejection {
+    let is_error = |diagnostic: &Diagnostic| diagnostic.severity == Severity::Error;
+    let Some(mut first) = cause.diagnostics.into_iter().find(is_error) else {
+        return Rejection::unlocated(format!("internal error: {what}"));
+    };
+    first.message = format!("internal error: {what}: {}", first.message);
+    first.into()
+}

@@ -1,0 +1,127 @@
+//! The passes that exist, and schedules of them.
+
+use std::fmt::{self, Display, Formatter};
+
+use cuf_ir::{AnyPass, Contract, Fact, OptionError, Options};
+use cuf_scheduler::Request;
+
+use crate::Pipeline;
+
+/// The passes to choose from. Their order only breaks ties: contracts decide the rest.
+pub struct Registry {
+    makers: Vec<Box<dyn Fn() -> Box<dyn AnyPass>>>,
+}
+
+/// A pass and its options, as in `cuf-add-constructor{kernels-only}`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PassName<'a> {
+    pub name: &'a str,
+    pub options: &'a str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Schedule(#[from] cuf_scheduler::Error),
+    #[error("{pass}: {cause}")]
+    Options { pass: String, cause: OptionError },
+}
+
+impl Registry {
+    /// Every pass of cufkit, with its default options.
+    pub fn standard() -> Self {
+        let mut registry = Self { makers: Vec::new() };
+        registry
+            .add(cuf_constructor::AddConstructor::default())
+            .add(cuf_device_global::CloneDeviceGlobals)
+            .add(cuf_lowering::PlaceDeviceProcedures::default());
+        registry
+    }
+
+    /// Adds a pass, or replaces the one that has its name.
+    pub fn add(&mut self, pass: impl AnyPass + Clone + 'static) -> &mut Self {
+        let position =
+            self.passes().position(|known| known.contract().name == pass.contract().name);
+        let maker = Box::new(move || Box::new(pass.clone()) as Box<dyn AnyPass>);
+        match position {
+            Some(position) => self.makers[position] = maker,
+            None => self.makers.push(maker),
+        }
+        self
+    }
+
+    pub fn passes(&self) -> impl Iterator<Item = Box<dyn AnyPass>> {
+        self.makers.iter().map(|make| make())
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.passes().any(|pass| pass.contract().name == name)
+    }
+
+    pub fn instantiate(&self, wanted: PassName<'_>) -> Result<Box<dyn AnyPass>, Error> {
+        let Some(mut pass) = self.passes().find(|pass| pass.contract().name == wanted.name) else {
+            let known = self.passes().map(|pass| pass.contract().name.into()).collect();
+            return Err(
+                cuf_scheduler::Error::UnknownPass { name: wanted.name.into(), known }.into()
+            );
+        };
+        Options::parse(wanted.options, pass.options())
+            .and_then(|options| pass.set_options(&options))
+            .map_err(|cause| Error::Options { pass: wanted.name.into(), cause })?;
+        Ok(pass)
+    }
+
+    /// `passes`, providers of `goals`, and all that they depend on.
+    pub fn schedule(&self, passes: &[PassName<'_>], goals: &[Fact]) -> Result<Schedule, Error> {
+        let instantiate = |contract: &Contract| {
+            let given = passes.iter().rfind(|pass| pass.name == contract.name);
+            self.instantiate(given.copied().unwrap_or(contract.name.into()))
+        };
+        let contracts: Vec<Contract> = self.passes().map(|pass| pass.contract()).collect();
+        let names: Vec<&str> = passes.iter().map(|pass| pass.name).collect();
+        let order = cuf_scheduler::Schedule::new(&contracts, Request { passes: &names, goals })?;
+        Ok(Schedule { order, passes: contracts.iter().map(instantiate).collect::<Result<_, _>>()? })
+    }
+}
+
+impl<'a> From<&'a str> for PassName<'a> {
+    /// Reads `name`, `name{options}` or `name=options`.
+    fn from(text: &'a str) -> Self {
+        let (name, options) = text.split_at(text.find(['{', '=']).unwrap_or(text.len()));
+        Self { name: name.trim(), options: options.strip_prefix('=').unwrap_or(options) }
+    }
+}
+
+/// Passes that the scheduler has chosen and ordered. It displays as a line for each step.
+pub struct Schedule {
+    order: cuf_scheduler::Schedule<'static, Fact>,
+    /// By position in the registry.
+    passes: Vec<Box<dyn AnyPass>>,
+}
+
+impl Schedule {
+    pub fn to_dot(&self) -> String {
+        cuf_scheduler::Dot(&self.order).to_string()
+    }
+
+    pub fn into_pipeline(self) -> Pipeline {
+        self.into_pipeline_choosing(|_| 0)
+    }
+
+    /// Some valid order: given how many passes are ready, `choose` picks the next one.
+    pub fn into_pipeline_choosing(self, choose: impl FnMut(usize) -> usize) -> Pipeline {
+        let mut passes: Vec<_> = self.passes.into_iter().map(Some).collect();
+        let mut pipeline = Pipeline::default();
+        for step in self.order.steps_choosing(choose) {
+            pipeline.push(passes[step.index].take().expect("a pass is scheduled once"));
+        }
+        pipeline
+    }
+}
+
+impl Display for Schedule {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.order.fmt(f)
+    }
+}

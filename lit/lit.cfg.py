@@ -1,0 +1,33 @@
+"""Configuration for LLVM's lit. `./x test` sets CUFKIT_BIN and puts LLVM's tools on PATH."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+
+# lit defines these before it runs this file.
+config: Any
+lit_config: Any
+
+root = Path(__file__).resolve().parent.parent
+programs = Path(os.environ.get("CUFKIT_BIN", root / "target/debug"))
+if not (programs / "cuf-opt").exists():
+    lit_config.fatal(f"no cuf-opt in {programs}; run ./x test")
+
+config.name = "cufkit"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".mlir", ".cuf", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(root / "lit")
+config.test_exec_root = str(programs / "lit")
+config.environment["PATH"] = os.pathsep.join([str(programs), os.environ["PATH"]])
+
+# Flang writes module files where it runs, so each test gets a folder of its own.
+FRONTEND = "mkdir -p %t.modules && flang -fc1 -x cuda -module-dir %t.modules -o -"
+config.recursiveExpansionLimit = 2
+config.substitutions += [
+    ("%emit_hlfir", f"{FRONTEND} -emit-hlfir"),
+    ("%emit_fir", f"{FRONTEND} -emit-fir"),
+    ("%root", str(root)),
+]

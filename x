@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# ./x RECIPE: installs whatever is missing, then runs that recipe of the justfile.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+readonly tools=$PWD/.tools
+readonly packages=(
+  flang-22 libflang-22-dev libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22
+  libclang-22-dev clang-tools-22 lld-22 libpolly-22-dev libomp-22-dev libzstd-dev libxml2-dev
+  zlib1g-dev libz3-dev g++ python3
+)
+
+fail() {
+  echo "x: $*" >&2
+  exit 1
+}
+
+have() {
+  command -v "$1" >/dev/null
+}
+
+apt_install() {
+  local as_root=()
+  have apt-get || fail "install the equivalent of these Debian packages, then run again: $*"
+  if ((EUID != 0)); then
+    if ! have sudo || ! { sudo -n true 2>/dev/null || [[ -t 0 ]]; }; then
+      fail "run this as root, then run again: apt-get install $*"
+    fi
+    as_root=(sudo)
+  fi
+  echo "x: installing $*" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2 ||
+    fail "could not install these packages (apt.llvm.org has LLVM 22 if your system lacks it): $*"
+}
+
+llvm_prefix() {
+  local config
+  for config in "${MLIR_SYS_220_PREFIX:-/nonexistent}/bin/llvm-config" llvm-config-22 llvm-config; do
+    if have "$config" && [[ $("$config" --version) == 22.* ]]; then
+      "$config" --prefix
+      return
+    fi
+  done
+  return 1
+}
+
+# An LLVM that did not come from Debian's packages is fine if it has all the parts.
+llvm_is_complete() {
+  local prefix part
+  prefix=$(llvm_prefix) || return 1
+  if [[ $prefix == /usr/lib/llvm-22 ]] && have dpkg-query; then
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" 2>&1 | sort -u) == installed ]]
+    return
+  fi
+  for part in bin/{flang,clang,FileCheck,ld.lld} lib/lib{FIRDialect,MLIRIR}.a include/flang/Optimizer; do
+    [[ -e $prefix/$part ]] || return 1
+  done
+}
+
+have cargo || fail "install Rust 1.95 or later, for example with rustup, then run again"
+llvm_is_complete || apt_install "${packages[@]}"
+
+prefix=$(llvm_prefix) || fail "LLVM 22 is installed, but its llvm-config is not on PATH"
+export MLIR_SYS_220_PREFIX=$prefix TABLEGEN_220_PREFIX=$prefix LIBCLANG_PATH=$prefix/lib
+export PATH=$tools/bin:$tools/python/bin:$prefix/bin:$PATH
+
+if ! have just; then
+  echo "x: installing just into $tools" >&2
+  cargo install --quiet --locked --debug --root "$tools" just@1.43.0 >&2 || fail "install just, then run again"
+fi
+
+if [[ " $* " == *" lint "* ]]; then
+  have shellcheck || apt_install shellcheck
+  if [[ ! -x $tools/python/bin/mypy ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+    python3 -m venv "$tools/python"
+    "$tools/python/bin/pip" install --quiet ruff==0.14.0 mypy==1.18.2 || fail "install ruff and mypy, then run again"
+  fi
+fi
+
+exec just "$@"

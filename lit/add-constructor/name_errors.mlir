@@ -6,7 +6,7 @@ func.func private @__cudaFortranConstructor()
 
 // -----
 
-// expected-error @+1 {{'_FortranACUFRegisterAllocator' is reserved for the CUDA Fortran constructor}}
+// expected-error @+1 {{'_FortranACUFRegisterAllocator' is an entry point of the runtime}}
 fir.global @_FortranACUFRegisterAllocator : i32
 
 // -----

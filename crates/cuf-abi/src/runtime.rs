@@ -54,5 +54,76 @@ entries! {
     REGISTER_MANAGED_VARIABLE = _FortranACUFRegisterManagedVariable(Handle, Handle, Bytes, I64);
     INIT_MODULE = _FortranACUFInitModule(Handle);
 
+    MEM_ALLOC = _FortranACUFMemAlloc(I64, I32, SourceFile, SourceLine) -> Address;
+    MEM_FREE = _FortranACUFMemFree(Address, I32, SourceFile, SourceLine);
+    ALLOC_DESCRIPTOR = _FortranACUFAllocDescriptor(I64, SourceFile, SourceLine) -> Descriptor;
+    FREE_DESCRIPTOR = _FortranACUFFreeDescriptor(Descriptor, SourceFile, SourceLine);
+    GET_DEVICE_ADDRESS = _FortranACUFGetDeviceAddress(Address, SourceFile, SourceLine) -> Address;
+    SYNC_GLOBAL_DESCRIPTOR = _FortranACUFSyncGlobalDescriptor(Address, SourceFile, SourceLine);
+
+    ALLOCATABLE_ALLOCATE = _FortranACUFAllocatableAllocate(
+        Descriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    ALLOCATABLE_ALLOCATE_SYNC = _FortranACUFAllocatableAllocateSync(
+        Descriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    ALLOCATABLE_ALLOCATE_SOURCE = _FortranACUFAllocatableAllocateSource(
+        Descriptor, ConstDescriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    ALLOCATABLE_ALLOCATE_SOURCE_SYNC = _FortranACUFAllocatableAllocateSourceSync(
+        Descriptor, ConstDescriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    POINTER_ALLOCATE = _FortranACUFPointerAllocate(
+        Descriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    POINTER_ALLOCATE_SYNC = _FortranACUFPointerAllocateSync(
+        Descriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    POINTER_ALLOCATE_SOURCE = _FortranACUFPointerAllocateSource(
+        Descriptor, ConstDescriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    POINTER_ALLOCATE_SOURCE_SYNC = _FortranACUFPointerAllocateSourceSync(
+        Descriptor, ConstDescriptor, Stream, Flag, Bool, ConstDescriptor, SourceFile, SourceLine, Bool
+    ) -> I32;
+    ALLOCATABLE_DEALLOCATE_SYNC = _FortranACUFAllocatableDeallocate(
+        Descriptor, Bool, ConstDescriptor, SourceFile, SourceLine
+    ) -> I32;
+
+    TRANSFER_BYTES = _FortranACUFDataTransferPtrPtr(Address, Address, I64, I32, SourceFile, SourceLine);
+    TRANSFER_REALLOCATING = _FortranACUFDataTransferDescDesc(
+        Descriptor, Descriptor, I32, SourceFile, SourceLine
+    );
+    TRANSFER_REALLOCATING_SYNC = _FortranACUFDataTransferGlobalDescDesc(
+        Descriptor, Descriptor, I32, SourceFile, SourceLine
+    );
+    TRANSFER_IN_PLACE = _FortranACUFDataTransferDescDescNoRealloc(
+        Descriptor, Descriptor, I32, SourceFile, SourceLine
+    );
+    TRANSFER_SCALAR = _FortranACUFDataTransferCstDesc(
+        Descriptor, Descriptor, I32, SourceFile, SourceLine
+    );
+
+    // The kernel's key, any cluster, the grid, the block, then the stream, the dynamic shared
+    // bytes, the addresses of the arguments, and a null.
+    LAUNCH_KERNEL = _FortranACUFLaunchKernel(
+        Address, I64, I64, I64, I64, I64, I64, Stream, I32, Handle, Handle
+    );
+    LAUNCH_COOPERATIVE_KERNEL = _FortranACUFLaunchCooperativeKernel(
+        Address, I64, I64, I64, I64, I64, I64, Stream, I32, Handle, Handle
+    );
+    LAUNCH_CLUSTER_KERNEL = _FortranACUFLaunchClusterKernel(
+        Address, I64, I64, I64, I64, I64, I64, I64, I64, I64, Stream, I32, Handle, Handle
+    );
+
+    // Ours alone: Flang's runtime has no way to wait for one stream.
+    SYNCHRONIZE_STREAM = cufkitSynchronizeStream(Stream, SourceFile, SourceLine);
+
+    // From Flang's ordinary runtime.
+    ALLOCATABLE_DEALLOCATE = _FortranAAllocatableDeallocate(
+        Descriptor, Bool, ConstDescriptor, SourceFile, SourceLine
+    ) -> I32;
+    POINTER_DEALLOCATE = _FortranAPointerDeallocate(
+        Descriptor, Bool, ConstDescriptor, SourceFile, SourceLine
+    ) -> I32;
     REPORT_FATAL_USER_ERROR = _FortranAReportFatalUserError(Bytes, SourceFile, SourceLine);
 }

@@ -94,20 +94,12 @@ impl Pass for AddConstructor {
 
 fn check_names(unit: Unit<'_>) -> Result<(), Rejection> {
     unit.check_device_module_name()?;
-    let entries =
-        [runtime::REGISTER_VARIABLE, runtime::REGISTER_MANAGED_VARIABLE, runtime::INIT_MODULE];
-    cuf_ir::runtime::check_declarations(unit, &entries)?;
+    cuf_ir::runtime::check_declarations(unit)?;
     if let Some(taken) = unit.find(Side::Host, CONSTRUCTOR).filter(|_| unit.constructor().is_none())
     {
         return Err(taken.op().reject(Error::Reserved(CONSTRUCTOR)));
     }
-    let allocator = runtime::REGISTER_ALLOCATOR.name;
-    match unit.find(Side::Host, allocator) {
-        Some(taken) if !taken.cast::<Procedure>().is_some_and(Procedure::is_llvm) => {
-            Err(taken.op().reject(Error::Reserved(allocator)))
-        }
-        _ => Ok(()),
-    }
+    cuf_ir::runtime::check_llvm_declaration(unit, runtime::REGISTER_ALLOCATOR.name, 0)
 }
 
 pub(crate) fn manifest_of<'u>(

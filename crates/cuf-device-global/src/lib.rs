@@ -8,7 +8,7 @@ use cuf_ir::{Contract, Editor, Op, Pass, Rejection, Set, Side, Unit, View};
 use cuf_kernel_detect::facts::{
     CONSTRUCTOR_BUILT, DEVICE_GLOBALS_PLACED, DEVICE_PROCEDURES_PLACED,
 };
-use cuf_kernel_detect::{Node, Reach, Via};
+use cuf_kernel_detect::{Node, Reach, Via, drops_host_procedures};
 use tracing::debug;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +41,7 @@ impl Pass for CloneDeviceGlobals {
                 debug!("skipped '{}': it is in the device module already", global.name());
             } else {
                 debug!("cloned '{}': {}", global.name(), reach.reason(unit, node));
-                plan.push(Cloning { global, host_bindings: host_bindings(unit, node) });
+                plan.push(Cloning { global, host_bindings: host_bindings(unit, global, node) });
             }
         }
         Ok(plan)
@@ -61,9 +61,8 @@ impl Pass for CloneDeviceGlobals {
     }
 }
 
-fn host_bindings(unit: Unit<'_>, global: Node) -> Set<Op<'_>> {
-    let is_table = global.op(unit).symbol_name().is_some_and(cuf_ir::names::is_type_information);
-    let usages = if is_table { global.uses(unit) } else { Vec::new() };
+fn host_bindings<'u>(unit: Unit<'u>, global: Global<'u>, node: Node) -> Set<Op<'u>> {
+    let usages = if drops_host_procedures(global) { node.uses(unit) } else { Vec::new() };
     usages.into_iter().filter(|usage| usage.via == Via::HostBinding).map(|usage| usage.op).collect()
 }
 

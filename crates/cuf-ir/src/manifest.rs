@@ -4,8 +4,8 @@ use cuf_abi::runtime::{self, Entry};
 
 use crate::dialect::Procedure;
 use crate::dialect::cuf::{RegisterKernel, RegisterModule};
-use crate::dialect::fir::{AddressOf, Call, Convert, Global};
-use crate::{Side, Unit, Value, names};
+use crate::dialect::fir::{AddressOf, Call, Global};
+use crate::{Side, Unit, names};
 
 pub const CONSTRUCTOR: &str = "__cudaFortranConstructor";
 
@@ -46,7 +46,7 @@ impl<'u> Unit<'u> {
     fn registered_variable(self, call: Call<'u>) -> Option<Variable<'u>> {
         let calls = |entry: Entry| call.callee() == Some(entry.name);
         let [_, key, _, size] = call.operands().collect::<Vec<_>>()[..] else { return None };
-        let key = symbol_behind(key)?;
+        let key = key.unconverted().defined_by::<AddressOf>()?.symbol();
         let name = if calls(runtime::REGISTER_MANAGED_VARIABLE) {
             names::variable_of_slot(key)?
         } else {
@@ -57,11 +57,4 @@ impl<'u> Unit<'u> {
             size: size.as_constant()?.try_into().ok()?,
         })
     }
-}
-
-fn symbol_behind(mut address: Value<'_>) -> Option<&str> {
-    while let Some(convert) = address.defined_by::<Convert>() {
-        address = convert.input();
-    }
-    address.defined_by::<AddressOf>().map(AddressOf::symbol)
 }

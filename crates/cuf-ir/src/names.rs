@@ -76,6 +76,16 @@ pub fn is_outlined_kernel(name: &str) -> bool {
     name.contains(OUTLINED)
 }
 
+/// The global that stands for a procedure's dynamic shared memory.
+pub fn dynamic_shared_memory(procedure: &str) -> String {
+    format!("{procedure}__shared_mem")
+}
+
+/// The global that holds a shared variable of a fixed size.
+pub fn static_shared_memory(procedure: &str, variable: &str) -> String {
+    format!("{procedure}__shared_mem__{variable}")
+}
+
 const SLOT: &str = ".managed.ptr";
 
 /// The pointer through which the host reaches a managed variable.

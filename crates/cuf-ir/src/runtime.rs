@@ -3,16 +3,18 @@
 use cuf_abi::runtime::{self, Entry, Kind};
 
 use crate::dialect::Procedure;
-use crate::{Builder, Cx, Rejection, Side, Type, Unit, Value, View};
+use crate::dialect::fir::Global;
+use crate::{Builder, Cx, Rejection, Side, Type, TypeKind, Unit, Value, View};
 
 #[derive(Debug, thiserror::Error)]
 #[error("'{0}' is an entry point of the runtime, but this declares it as something else")]
 struct Redeclared(&'static str);
 
-/// Fails unless [`Builder::call_runtime`] can call each of `entries` on the host.
-pub fn check_declarations(unit: Unit<'_>, entries: &[Entry]) -> Result<(), Rejection> {
-    for entry in entries {
-        let Some(symbol) = unit.find(Side::Host, entry.name) else { continue };
+fn check_entries(unit: Unit<'_>, entries: &[Entry]) -> Result<(), Rejection> {
+    for (entry, side) in
+        entries.iter().flat_map(|entry| [(entry, Side::Host), (entry, Side::Device)])
+    {
+        let Some(symbol) = unit.find(side, entry.name) else { continue };
         let fits = |(parameters, results): (Vec<_>, Vec<_>)| {
             parameters.len() == entry.parameters.len() && results.len() == entry.result.iter().len()
         };
@@ -21,6 +23,35 @@ pub fn check_declarations(unit: Unit<'_>, entries: &[Entry]) -> Result<(), Rejec
         }
     }
     Ok(())
+}
+
+/// Fails unless [`Builder::call_runtime`] can call every entry point that is called from FIR.
+pub fn check_declarations(unit: Unit<'_>) -> Result<(), Rejection> {
+    const FROM_LLVM: [Entry; 4] = [
+        runtime::REGISTER_ALLOCATOR,
+        runtime::LAUNCH_KERNEL,
+        runtime::LAUNCH_COOPERATIVE_KERNEL,
+        runtime::LAUNCH_CLUSTER_KERNEL,
+    ];
+    let entries: Vec<Entry> =
+        runtime::ALL.iter().copied().filter(|entry| !FROM_LLVM.contains(entry)).collect();
+    check_entries(unit, &entries)
+}
+
+/// Fails unless [`Builder::llvm_call`] can call the function `name` with this many arguments.
+pub fn check_llvm_declaration(
+    unit: Unit<'_>,
+    name: &'static str,
+    parameters: usize,
+) -> Result<(), Rejection> {
+    match unit.find(Side::Host, name) {
+        Some(symbol)
+            if symbol.cast::<Procedure>().and_then(Procedure::llvm_arity) != Some(parameters) =>
+        {
+            Err(symbol.op().reject(Redeclared(name)))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl<'u> Builder<'_, 'u> {
@@ -58,6 +89,27 @@ impl<'u> Builder<'_, 'u> {
     /// As [`Self::call_runtime`], for an entry point that has a result.
     pub fn runtime_value(&mut self, entry: Entry, arguments: &[Value<'u>]) -> Value<'u> {
         self.call_runtime(entry, arguments).expect("the entry point has a result")
+    }
+
+    /// Copies a module variable's descriptor to the device.
+    pub fn sync_descriptor(&mut self, global: Global<'u>) {
+        let address = self.address_of(global);
+        self.call_runtime(runtime::SYNC_GLOBAL_DESCRIPTOR, &[address]);
+    }
+
+    /// The address of a 64-bit stream handle. The frontend merely casts that of a narrower integer.
+    pub fn stream_address(&mut self, stream: Value<'u>) -> Value<'u> {
+        let (variable, wide) = (stream.unconverted(), self.cx().integer(64));
+        if !variable
+            .ty()
+            .pointee()
+            .is_some_and(|ty| matches!(ty.kind(), TypeKind::Integer { bits: ..64 }))
+        {
+            return stream;
+        }
+        let narrow = self.load(variable);
+        let handle = self.convert(narrow, wide);
+        self.spill(handle)
     }
 
     /// Stops the program with `message` and this source line.

@@ -14,4 +14,4 @@ pub use kernels::{Kernel, kernels};
 pub use reach::{Link, Reach, Root, Unresolved};
 pub use registrable::Registrable;
 pub use report::{Explanation, KernelEntry, LoopEntry, Report, VariableEntry};
-pub use uses::{Node, Usage, Via, resolve};
+pub use uses::{Node, Usage, Via, drops_host_procedures, resolve};

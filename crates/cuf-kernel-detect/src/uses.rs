@@ -29,7 +29,8 @@ pub enum Via {
     Call,
     Address,
     TypeDescriptor,
-    /// A host procedure in a type descriptor's tables. The device gets a null in its place.
+    /// A host procedure in a type descriptor's tables, or in the first value of a device variable.
+    /// The device gets a null in its place.
     HostBinding,
 }
 
@@ -50,7 +51,7 @@ pub(crate) fn uses_of<'u>(unit: Unit<'u>, owner: Op<'u>) -> Vec<Usage<'u>> {
     if let Some(variable) = global.filter(|global| global.is_device_data()) {
         scan.type_descriptor(owner, variable.ty().record());
     }
-    let is_table = global.is_some_and(|global| names::is_type_information(global.name()));
+    let is_table = global.is_some_and(drops_host_procedures);
     let is_loop = owner.is::<KernelLoop>();
     for op in owner.descendants() {
         scan.references(op, is_table);
@@ -62,6 +63,11 @@ pub(crate) fn uses_of<'u>(unit: Unit<'u>, owner: Op<'u>) -> Vec<Usage<'u>> {
         }
     }
     scan.usages
+}
+
+/// Whether the device's copy of `global` has nulls where the host's names host procedures.
+pub fn drops_host_procedures(global: Global<'_>) -> bool {
+    names::is_type_information(global.name()) || global.is_device_data()
 }
 
 struct Scan<'u> {

@@ -1,6 +1,5 @@
 //! Moves kernels, and all the code that they reach, into the device module.
 
-use cuf_abi::runtime;
 use cuf_ir::dialect::cuf::ProcAttr;
 use cuf_ir::dialect::fir::{AddressOf, Global};
 use cuf_ir::dialect::{LaunchBounds, Procedure};
@@ -12,6 +11,8 @@ use cuf_kernel_detect::facts::{CONSTRUCTOR_BUILT, DEVICE_PROCEDURES_PLACED};
 use cuf_kernel_detect::{Node, Reach, Via, resolve};
 use indexmap::IndexSet;
 use tracing::debug;
+
+use crate::facts::NO_KERNEL_LOOPS;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PlaceDeviceProcedures {
@@ -61,6 +62,7 @@ const FIRST_WITH_CLUSTERS: u32 = 90;
 
 impl Pass for PlaceDeviceProcedures {
     const CONTRACT: Contract = Contract::named("cuf-transform-device-func")
+        .requires(&[NO_KERNEL_LOOPS])
         .provides(&[DEVICE_PROCEDURES_PLACED])
         .invalidates(&[CONSTRUCTOR_BUILT]);
     const SUMMARY: &'static str = "Move kernels and device procedures into the device module";
@@ -78,7 +80,7 @@ impl Pass for PlaceDeviceProcedures {
 
     fn plan<'u>(&self, unit: Unit<'u>) -> Result<Plan<'u>, Rejection> {
         unit.check_device_module_name()?;
-        cuf_ir::runtime::check_declarations(unit, &[runtime::REPORT_FATAL_USER_ERROR])?;
+        cuf_ir::runtime::check_declarations(unit)?;
         let reach = unit.analysis::<Reach>();
         reach.check_declared(unit, Via::Call)?;
 

@@ -1,7 +1,33 @@
 //! The passes that lower CUDA Fortran's operations, one module each.
 //!
-//! No pass imports another: their contracts are all that orders them.
+//! No pass imports another: their contracts are all that orders them. What several passes need to
+//! know is in `analysis`, and what several need to build is in `rewrites`.
 
+mod allocation;
+mod analysis;
+mod convert;
 mod device_procedures;
+pub mod facts;
+mod hlfir;
+mod kernel_arguments;
+mod kernel_loops;
+mod launch_calls;
+mod launch_marks;
+mod on_device;
+mod rewrites;
+mod shared_memory;
+mod thread_variables;
+mod verify;
 
+pub use allocation::LowerAllocations;
+pub use convert::LowerHostCode;
 pub use device_procedures::PlaceDeviceProcedures;
+pub use hlfir::LowerHlfir;
+pub use kernel_arguments::StageKernelArguments;
+pub use kernel_loops::OutlineKernelLoops;
+pub use launch_calls::LowerLaunchesToCalls;
+pub use launch_marks::MarkOutlinedLaunches;
+pub use on_device::FoldOnDevice;
+pub use shared_memory::LayOutSharedMemory;
+pub use thread_variables::ReadThreadVariables;
+pub use verify::VerifyDevice;

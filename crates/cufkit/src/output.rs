@@ -1,8 +1,8 @@
 //! Writing a result so that a failure leaves the earlier one as it was.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use cuf_ir::Rejection;
@@ -55,12 +55,11 @@ fn open(path: &Path) -> io::Result<Opened> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let permissions =
-        existing.map_or(Permissions::from_mode(0o666), |metadata| metadata.permissions());
-    let temporary =
-        tempfile::Builder::new().prefix(".cufkit").permissions(permissions).tempfile_in(folder);
-    // tempfile's own message names the temporary file, which means nothing to the user.
-    let (file, temporary) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+    let mode = existing.map_or(0o666, |metadata| metadata.mode());
+    // `tempfile_in` would add the temporary name, which means nothing to the user, to an error.
+    let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
+    let (file, temporary) =
+        tempfile::Builder::new().prefix(".cufkit").make_in(folder, create)?.into_parts();
     Ok((Box::new(file), Some((temporary, path))))
 }
 

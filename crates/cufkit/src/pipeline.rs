@@ -95,7 +95,8 @@ impl Step {
     fn name(&self) -> &str {
         match self {
             Self::Pass(pass) => pass.contract().name,
-            Self::Mlir(passes) => passes.split('{').next().unwrap_or_default(),
+            Self::Mlir(nested) if nested.ends_with(')') => nested,
+            Self::Mlir(pass) => pass.split('{').next().unwrap_or_default(),
         }
     }
 

@@ -33,9 +33,20 @@ impl Registry {
     pub fn standard() -> Self {
         let mut registry = Self { makers: Vec::new() };
         registry
-            .add(cuf_constructor::AddConstructor::default())
+            .add(cuf_lowering::FoldOnDevice)
+            .add(cuf_lowering::LayOutSharedMemory)
+            .add(cuf_lowering::LowerAllocations)
+            .add(cuf_lowering::LowerHlfir::default())
+            .add(cuf_lowering::LowerHostCode::default())
+            .add(cuf_lowering::LowerLaunchesToCalls)
+            .add(cuf_lowering::MarkOutlinedLaunches)
+            .add(cuf_lowering::OutlineKernelLoops)
+            .add(cuf_lowering::PlaceDeviceProcedures::default())
+            .add(cuf_lowering::ReadThreadVariables)
+            .add(cuf_lowering::StageKernelArguments)
+            .add(cuf_lowering::VerifyDevice)
             .add(cuf_device_global::CloneDeviceGlobals)
-            .add(cuf_lowering::PlaceDeviceProcedures::default());
+            .add(cuf_constructor::AddConstructor::default());
         registry
     }
 
@@ -70,6 +81,11 @@ impl Registry {
             .and_then(|options| pass.set_options(&options))
             .map_err(|cause| Error::Options { pass: wanted.name.into(), cause })?;
         Ok(pass)
+    }
+
+    /// The whole lowering, from HLFIR or FIR up to the constructor, ending with the device check.
+    pub fn lowering(&self) -> Result<Schedule, Error> {
+        self.schedule(&[], &[cuf_lowering::facts::DEVICE_VERIFIED])
     }
 
     /// `passes`, providers of `goals`, and all that they depend on.

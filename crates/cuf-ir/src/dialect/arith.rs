@@ -12,10 +12,7 @@ views! {
 impl Value<'_> {
     /// The integer that this is, looking through conversions between integer types.
     pub fn as_constant(self) -> Option<i64> {
-        let mut value = self;
-        while let Some(convert) = value.defined_by::<super::fir::Convert>() {
-            value = convert.input();
-        }
+        let value = self.unconverted();
         let constant = value.defined_by::<Constant>()?.attr("value")?.as_int()?;
         // MLIR extends the sign of `true`.
         Some(if value.ty().kind() == (TypeKind::Integer { bits: 1 }) {
@@ -85,10 +82,11 @@ pub enum Binary {
     And,
     Or,
     Xor,
+    ShiftLeft,
 }
 
 /// Each operation's name for integers, reals and complex numbers; empty where there is none.
-const BINARY_NAMES: [(Binary, [&str; 3]); 10] = [
+const BINARY_NAMES: [(Binary, [&str; 3]); 11] = [
     (Binary::Add, ["arith.addi", "arith.addf", "fir.addc"]),
     (Binary::Subtract, ["arith.subi", "arith.subf", "fir.subc"]),
     (Binary::Multiply, ["arith.muli", "arith.mulf", "fir.mulc"]),
@@ -99,6 +97,7 @@ const BINARY_NAMES: [(Binary, [&str; 3]); 10] = [
     (Binary::And, ["arith.andi", "", ""]),
     (Binary::Or, ["arith.ori", "", ""]),
     (Binary::Xor, ["arith.xori", "", ""]),
+    (Binary::ShiftLeft, ["arith.shli", "", ""]),
 ];
 
 impl Binary {
@@ -116,10 +115,6 @@ impl Binary {
         };
         let (_, names) = BINARY_NAMES.iter().find(|(binary, _)| *binary == self)?;
         Some(names[column]).filter(|name| !name.is_empty())
-    }
-
-    pub fn applies_to(self, ty: Type<'_>) -> bool {
-        self.name(ty).is_some()
     }
 }
 
@@ -187,6 +182,11 @@ impl<'u> Builder<'_, 'u> {
         if_false: Value<'u>,
     ) -> Value<'u> {
         self.op("arith.select").operands(&[condition, if_true, if_false]).value(if_true.ty())
+    }
+
+    /// To a narrower integer. Unlike `fir.convert`, this folds on constants.
+    pub fn truncate(&mut self, value: Value<'u>, ty: Type<'u>) -> Value<'u> {
+        self.op("arith.trunci").operands(&[value]).value(ty)
     }
 
     /// To or from `index`. Unlike `fir.convert`, this folds on constants.

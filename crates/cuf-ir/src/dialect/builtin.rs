@@ -1,7 +1,18 @@
 //! The `builtin` dialect.
 
 use super::views;
+use crate::{Builder, Type, Value};
 
 views! {
     Module = "builtin.module";
+}
+
+impl<'u> Builder<'_, 'u> {
+    /// Bridges FIR and LLVM types in a module that is half converted.
+    pub fn conversion_cast(&mut self, value: Value<'u>, ty: Type<'u>) -> Value<'u> {
+        if value.ty() == ty {
+            return value;
+        }
+        self.op("builtin.unrealized_conversion_cast").operands(&[value]).value(ty)
+    }
 }

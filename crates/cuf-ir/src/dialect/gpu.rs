@@ -65,6 +65,7 @@ impl<'u> Launch<'u> {
         }
     }
 
+    /// The number of tokens and streams that it waits on.
     pub fn dependency_count(self) -> usize {
         self.segment(0).len() + self.segment(12).len()
     }

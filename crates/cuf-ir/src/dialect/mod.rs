@@ -2,6 +2,7 @@
 //!
 //! A view assumes a verified module, so its accessors cannot fail.
 
+mod arguments;
 pub mod arith;
 pub mod builtin;
 pub mod cuf;

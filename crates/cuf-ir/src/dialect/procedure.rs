@@ -48,6 +48,11 @@ impl<'u> Procedure<'u> {
         self.attr("function_type")?.as_type()?.signature()
     }
 
+    /// The number of parameters of an `llvm.func`.
+    pub fn llvm_arity(self) -> Option<usize> {
+        self.attr("function_type")?.as_type().filter(|_| self.is_llvm()).map(Type::llvm_arity)
+    }
+
     pub fn is_func(self) -> bool {
         self.0.name() == "func.func"
     }

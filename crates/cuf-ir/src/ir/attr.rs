@@ -2,7 +2,7 @@ use melior::ir::attribute::{
     ArrayAttribute, DenseI32ArrayAttribute, DenseI64ArrayAttribute, DictionaryAttribute,
     FloatAttribute, IntegerAttribute, TypeAttribute,
 };
-use melior::ir::{Attribute, AttributeLike, Identifier};
+use melior::ir::{Attribute, AttributeLike};
 use mlir_sys::{MlirAttribute, MlirContext};
 
 use super::{Cx, Type, bytes_of, identified_by_address, string_ref, text_of};
@@ -170,13 +170,6 @@ impl<'u> Cx<'u> {
 
     pub(crate) fn i64_array_attr(self, elements: &[i64]) -> Attr<'u> {
         Attr(DenseI64ArrayAttribute::new(self.0, elements).into())
-    }
-
-    pub(crate) fn dictionary_attr(self, entries: &[(&str, Attr<'u>)]) -> Attr<'u> {
-        let named = |&(name, value): &(&str, Attr<'u>)| (Identifier::new(self.0, name), value.0);
-        Attr(
-            DictionaryAttribute::new(self.0, &entries.iter().map(named).collect::<Vec<_>>()).into(),
-        )
     }
 
     pub(crate) fn symbol_attr(self, name: &str) -> Attr<'u> {

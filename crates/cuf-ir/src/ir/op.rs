@@ -28,6 +28,10 @@ impl<'u> Op<'u> {
         unsafe { bytes_of(mlir_sys::mlirIdentifierStr(mlir_sys::mlirOperationGetName(self.raw()))) }
     }
 
+    pub fn is_of_dialect(self, dialect: &str) -> bool {
+        self.name().strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.'))
+    }
+
     pub fn cast<V: View<'u>>(self) -> Option<V> {
         V::cast(self)
     }
@@ -49,6 +53,15 @@ impl<'u> Op<'u> {
     pub fn has_no_effect(self) -> bool {
         // SAFETY: the handle is live.
         unsafe { cuf_sys::cufOperationHasNoEffect(self.raw()) }
+    }
+
+    /// Whether two operations with no regions differ only in their operands and locations.
+    pub fn is_alike(self, other: Self) -> bool {
+        self.name_bytes() == other.name_bytes()
+            && self.regions().chain(other.regions()).next().is_none()
+            && self.operands().len() == other.operands().len()
+            && self.results().map(Value::ty).eq(other.results().map(Value::ty))
+            && self.attrs() == other.attrs()
     }
 
     pub fn operands(self) -> impl ExactSizeIterator<Item = Value<'u>> + Clone + use<'u> {

@@ -19,6 +19,19 @@ pub enum OptLevel {
     O3,
 }
 
+impl std::str::FromStr for OptLevel {
+    type Err = &'static str;
+
+    fn from_str(digit: &str) -> Result<Self, Self::Err> {
+        let levels = [Self::O0, Self::O1, Self::O2, Self::O3];
+        digit
+            .parse()
+            .ok()
+            .and_then(|level: usize| levels.get(level).copied())
+            .ok_or("expected 0, 1, 2 or 3")
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Pipeline<'a> {
     /// Passes in MLIR's pipeline syntax, to run on the module: `cse,gpu.module(canonicalize)`.

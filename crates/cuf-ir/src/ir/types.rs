@@ -133,6 +133,11 @@ impl<'u> Type<'u> {
         }
     }
 
+    /// Whether `arith` accepts it as an integer, which it does not Fortran's `unsigned`.
+    pub fn is_signless_integer(self) -> bool {
+        IntegerType::try_from(self.0).is_ok_and(|integer| integer.is_signless())
+    }
+
     /// The extents of an array; none for any other type.
     pub fn extents(self) -> Vec<Extent> {
         let TypeKind::Array { rank, .. } = self.kind() else { return Vec::new() };
@@ -153,6 +158,12 @@ impl<'u> Type<'u> {
         let inputs = (0..function.input_count()).filter_map(|index| function.input(index).ok());
         let results = (0..function.result_count()).filter_map(|index| function.result(index).ok());
         Some((inputs.map(Type).collect(), results.map(Type).collect()))
+    }
+
+    /// The number of inputs of the type of an `llvm.func`.
+    pub(crate) fn llvm_arity(self) -> usize {
+        // SAFETY: the one caller takes the type from a verified `llvm.func`.
+        unsafe { mlir_sys::mlirLLVMFunctionTypeGetNumInputs(self.raw()) as usize }
     }
 
     /// The namespace of the dialect that defines this type.
@@ -284,7 +295,11 @@ impl<'u> Cx<'u> {
     }
 
     pub fn llvm_pointer(self) -> Type<'u> {
-        Type(melior::dialect::llvm::r#type::pointer(self.0, 0))
+        self.llvm_pointer_in(0)
+    }
+
+    pub(crate) fn llvm_pointer_in(self, address_space: u32) -> Type<'u> {
+        Type(melior::dialect::llvm::r#type::pointer(self.0, address_space))
     }
 
     pub fn llvm_array(self, element: Type<'u>, length: u32) -> Type<'u> {

@@ -21,6 +21,19 @@ pub struct Use<'u> {
     pub index: usize,
 }
 
+impl<'u> Use<'u> {
+    pub fn value(self) -> Value<'u> {
+        self.user.operand(self.index)
+    }
+}
+
+impl<'u> Op<'u> {
+    /// Each operand of this operation, as a use.
+    pub fn uses(self) -> impl Iterator<Item = Use<'u>> + use<'u> {
+        (0..self.operands().len()).map(move |index| Use { user: self, index })
+    }
+}
+
 impl<'u> Value<'u> {
     pub(super) fn raw(self) -> mlir_sys::MlirValue {
         self.0.to_raw()

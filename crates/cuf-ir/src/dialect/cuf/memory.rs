@@ -159,6 +159,36 @@ impl<'u> SharedMemory<'u> {
 }
 
 impl<'u> Builder<'_, 'u> {
+    /// Device storage, with the extents that `ty` lacks.
+    pub fn device_alloc(&mut self, ty: Type<'u>, extents: &[Value<'u>]) -> Value<'u> {
+        let cx = self.cx();
+        let op = self.op("cuf.alloc").segments(&[&[], extents]).attr("in_type", cx.type_attr(ty));
+        op.attr("data_attr", DataAttr::Device.to_attr(cx)).value(ty.reference())
+    }
+
+    pub fn device_free(&mut self, address: Value<'u>) {
+        let attr = DataAttr::Device.to_attr(self.cx());
+        self.op("cuf.free").operands(&[address]).attr("data_attr", attr).build();
+    }
+
+    /// Arrays whose types lack an extent need a `shape`.
+    pub fn data_transfer(
+        &mut self,
+        source: Value<'u>,
+        target: Value<'u>,
+        shape: Option<Value<'u>>,
+        mode: TransferMode,
+    ) {
+        let kind = self.cx().spelled_attr(match mode {
+            TransferMode::HostToDevice => "#cuf.cuda_transfer<host_device>",
+            TransferMode::DeviceToHost => "#cuf.cuda_transfer<device_host>",
+            TransferMode::DeviceToDevice => "#cuf.cuda_transfer<device_device>",
+        });
+        let op =
+            self.op("cuf.data_transfer").operands(&[source, target]).operands(shape.as_slice());
+        op.attr("transfer_kind", kind).build();
+    }
+
     /// An assumed-size shared array that has no place yet.
     pub fn dynamic_shared_array(&mut self, element: Type<'u>) -> Value<'u> {
         let (cx, array) = (self.cx(), element.array(&[None]));

@@ -14,6 +14,7 @@ views! {
     /// Selects a component, an element or a part.
     Selection = "fir.coordinate_of" | "hlfir.designate";
     Embox = "fir.embox";
+    EmboxChar = "fir.emboxchar";
     BoxAddr = "fir.box_addr";
     /// Reads a descriptor, and not its data.
     Inquiry = "fir.box_dims" | "fir.box_elesize" | "fir.box_rank" | "fir.box_typecode" | "fir.box_tdesc"
@@ -26,6 +27,16 @@ views! {
 impl<'u> Derivation<'u> {
     pub fn base(self) -> Value<'u> {
         self.operand(0)
+    }
+}
+
+impl<'u> EmboxChar<'u> {
+    pub fn address(self) -> Value<'u> {
+        self.operand(0)
+    }
+
+    pub fn length(self) -> Value<'u> {
+        self.operand(1)
     }
 }
 
@@ -70,6 +81,14 @@ impl<'u> Selection<'u> {
     /// Whether it names only components, so that it depends on nothing but its base.
     pub fn is_static(self) -> bool {
         self.operands().len() == 1 && !self.fields().is_empty()
+    }
+}
+
+impl<'u> Value<'u> {
+    /// The value before any `fir.convert`.
+    pub fn unconverted(self) -> Self {
+        let input = |value: &Self| value.defined_by::<Convert>().map(Convert::input);
+        std::iter::successors(Some(self), input).last().unwrap_or(self)
     }
 }
 

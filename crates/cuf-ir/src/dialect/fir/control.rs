@@ -13,6 +13,7 @@ views! {
     Yield = "fir.result";
     /// Ends an iteration of a kernel loop.
     End = "fir.end";
+    Unreachable = "fir.unreachable";
 }
 
 impl<'u> Call<'u> {
@@ -53,6 +54,18 @@ impl<'u> Builder<'_, 'u> {
             build(b);
             Vec::new()
         });
+    }
+
+    /// As [`Self::if_then`], but with no condition the code always runs.
+    pub fn only_if(
+        &mut self,
+        condition: Option<Value<'u>>,
+        build: impl FnOnce(&mut Builder<'_, 'u>),
+    ) {
+        match condition {
+            Some(condition) => self.if_then(condition, build),
+            None => build(self),
+        }
     }
 
     /// The value that `build` makes if `condition` holds, and otherwise `fallback`.

@@ -15,12 +15,15 @@ views! {
     Store = "fir.store";
     /// Copies a record or an array of a fixed size.
     CopyMemory = "fir.copy";
-    /// Stores the result of the call before it.
-    SaveResult = "fir.save_result";
+    /// Touches memory in a way that no pass here rewrites.
+    OpaqueAccess = "fir.save_result" | "fir.array_load" | "fir.array_merge_store" | "fir.char_convert"
+        | "fir.pack_array" | "hlfir.assign" | "llvm.load" | "llvm.store" | "llvm.atomicrmw"
+        | "llvm.cmpxchg" | "llvm.intr.memset";
     IsPresent = "fir.is_present";
     /// The address of a derived type's descriptor.
     TypeDescriptorOf = "fir.type_desc";
-    DummyScope = "fir.dummy_scope";
+    /// A value that is made from nothing.
+    Blank = "fir.undefined" | "fir.zero_bits" | "fir.absent";
 }
 
 /// Fortran attributes of a variable, by their bit in `fortran_attrs`.
@@ -31,6 +34,7 @@ pub enum VariableFlag {
     Optional = 7,
     Pointer = 9,
     Target = 10,
+    Value = 11,
 }
 
 impl<'u> Declare<'u> {
@@ -117,6 +121,16 @@ impl<'u> Store<'u> {
 
     pub fn address(self) -> Value<'u> {
         self.operand(1)
+    }
+}
+
+impl OpaqueAccess<'_> {
+    /// Whether it replaces the contents of its operand `index` without reading them.
+    pub fn overwrites(self, index: usize) -> bool {
+        matches!(
+            (self.name(), index),
+            ("fir.save_result" | "llvm.store", 1) | ("llvm.intr.memset", 0)
+        )
     }
 }
 

@@ -104,6 +104,7 @@ impl Flags {
     }
 }
 
+const LOWER: &str = "cuf-lower";
 const SCHEDULE: &str = "cuf-schedule";
 const PIPELINE: &str = "pass-pipeline";
 
@@ -133,6 +134,10 @@ fn ordered_flags(registry: &Registry) -> Vec<Arg> {
         flag.value_name("OPTIONS").help(help).help_heading("Passes")
     };
     let mut flags = vec![
+        flag(LOWER)
+            .num_args(0)
+            .default_missing_value("")
+            .help("Run the whole lowering, from HLFIR or FIR up to the constructor"),
         flag(SCHEDULE)
             .value_name("PASS,...")
             .help("Run these passes and all that they depend on, ordered by the scheduler"),
@@ -161,6 +166,7 @@ fn requests(ordered: &[Arg], matches: &ArgMatches) -> Vec<Request> {
             positions.zip(matches.get_many::<String>(name).into_iter().flatten())
         {
             let request = match name {
+                LOWER => Request::Lower,
                 SCHEDULE => Request::Schedule(value.clone()),
                 PIPELINE => Request::Pipeline(value.clone()),
                 _ => Request::Pass { name: name.into(), options: value.clone() },
@@ -202,7 +208,10 @@ fn usage_error(error: &clap::Error) -> Rejection {
         .lines()
         .map(str::trim)
         .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let lines: Vec<_> =
-        lines.filter(|line| !line.is_empty() && !line.contains("as a value, use")).collect();
+    let lines: Vec<_> = lines
+        .filter(|line| {
+            !line.is_empty() && !line.contains("as a value, use") && !line.ends_with("'--o'")
+        })
+        .collect();
     Rejection::unlocated(format!("{}; see --help", lines.join("; ").trim_start_matches("error: ")))
 }

@@ -72,7 +72,7 @@ impl<'a> Instruments<'a> {
 impl Observer for Instruments<'_> {
     fn before(&mut self, pass: &str, module: &Module<'_>) {
         if self.flags.mlir_print_ir_before_all
-            || self.flags.mlir_print_ir_before.iter().any(|name| name == pass)
+            || self.flags.mlir_print_ir_before.iter().any(|name| runs(pass, name))
         {
             let _ = self.dump("Before", pass, module);
         }
@@ -82,11 +82,16 @@ impl Observer for Instruments<'_> {
     fn after(&mut self, pass: &str, module: &Module<'_>) {
         self.times.push((pass.into(), self.pass_started.elapsed()));
         if self.flags.mlir_print_ir_after_all
-            || self.flags.mlir_print_ir_after.iter().any(|name| name == pass)
+            || self.flags.mlir_print_ir_after.iter().any(|name| runs(pass, name))
         {
             let _ = self.dump("After", pass, module);
         }
     }
+}
+
+/// Whether a step, which may be a nested pipeline, runs the pass `name`.
+fn runs(step: &str, name: &str) -> bool {
+    step.split(['(', ')', '{', ',']).any(|word| word.trim() == name)
 }
 
 /// `mlir-opt` heads a dump with the pass's class name, and scripts expect a word there.
@@ -95,5 +100,5 @@ fn camel_case(name: &str) -> String {
         let mut letters = word.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
     };
-    name.split('-').map(capitalise).collect()
+    name.split(|c: char| !c.is_alphanumeric()).map(capitalise).collect()
 }

@@ -10,6 +10,8 @@ pub enum Request {
     },
     /// Passes separated by commas.
     Schedule(String),
+    /// The whole lowering.
+    Lower,
     /// `builtin.module(...)`
     Pipeline(String),
 }
@@ -26,8 +28,6 @@ enum Error {
     Nested(&'static str),
     #[error("--cuf-schedule needs the name of a pass")]
     EmptySchedule,
-    #[error("there is no schedule to print: add --cuf-schedule=PASS")]
-    NoSchedule,
 }
 
 pub fn pipeline(registry: &Registry, requests: &[Request]) -> Result<Pipeline, Rejection> {
@@ -36,23 +36,31 @@ pub fn pipeline(registry: &Registry, requests: &[Request]) -> Result<Pipeline, R
         Request::Pass { name, options } => {
             add_pass(registry, &mut pipeline, PassName { name, options })
         }
+        Request::Pipeline(text) => add_pipeline(registry, &mut pipeline, text),
         Request::Schedule(passes) => {
             schedule(registry, passes).map(|it| pipeline.append(it.into_pipeline()))
         }
-        Request::Pipeline(text) => add_pipeline(registry, &mut pipeline, text),
+        Request::Lower => {
+            registry.lowering().map(|it| pipeline.append(it.into_pipeline())).map_err(Error::from)
+        }
     };
     requests.iter().try_for_each(&mut add).map_err(Rejection::unlocated)?;
     Ok(pipeline)
 }
 
-/// The schedules that were asked for.
+/// The schedules that were asked for, or else that of the whole lowering.
 pub fn schedules(registry: &Registry, requests: &[Request]) -> Result<Vec<Schedule>, Rejection> {
+    let lowering = || registry.lowering().map_err(Error::from);
     let scheduled = requests.iter().filter_map(|request| match request {
         Request::Schedule(passes) => Some(schedule(registry, passes)),
-        _ => None,
+        Request::Lower => Some(lowering()),
+        Request::Pass { .. } | Request::Pipeline(_) => None,
     });
-    let schedules: Vec<_> = scheduled.collect::<Result<_, _>>().map_err(Rejection::unlocated)?;
-    if schedules.is_empty() { Err(Rejection::unlocated(Error::NoSchedule)) } else { Ok(schedules) }
+    let mut schedules: Vec<_> = scheduled.collect();
+    if schedules.is_empty() {
+        schedules.push(lowering());
+    }
+    schedules.into_iter().collect::<Result<_, _>>().map_err(Rejection::unlocated)
 }
 
 fn schedule(registry: &Registry, passes: &str) -> Result<Schedule, Error> {

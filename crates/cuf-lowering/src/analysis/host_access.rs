@@ -1,0 +1,133 @@
+//! The places where host code touches device memory with no transfer in the IR.
+
+use cuf_ir::dialect::Procedure;
+use cuf_ir::dialect::cuf::{Allocate, DataTransfer, Deallocate};
+use cuf_ir::dialect::fir::{Alloca, Call, CopyMemory, Load, OpaqueAccess, Store};
+use cuf_ir::dialect::llvm::MoveBytes;
+use cuf_ir::{Op, Side, Unit, Use, Value};
+
+use super::placement::is_host_code;
+use super::residence::{Residences, Space};
+
+pub(crate) struct Access<'u> {
+    pub op: Op<'u>,
+    /// The operands through which it would touch device memory.
+    pub operands: Vec<Use<'u>>,
+}
+
+/// What a routine of Flang's runtime does with its arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Routine {
+    /// It touches descriptors, and either leaves their data alone or knows where that is.
+    Descriptors,
+    /// It assigns the data of its second argument to that of its first.
+    Assignment,
+    /// It makes a contiguous copy of an actual argument.
+    CopyIn,
+    /// It only reads data.
+    Reader,
+    Other,
+}
+
+impl Routine {
+    /// `None` for a call of anything but the runtime.
+    pub(crate) fn of(unit: Unit<'_>, op: Op<'_>) -> Option<Self> {
+        const DESCRIPTORS: [&str; 14] = [
+            "CUF",
+            "Allocatable",
+            "Pointer",
+            "MoveAlloc",
+            "Size",
+            "Lbound",
+            "Ubound",
+            "Shape",
+            "IsContiguous",
+            "ClassIs",
+            "SameTypeAs",
+            "ExtendsTypeOf",
+            "CopyAndUpdateDescriptor",
+            "CopyOutAssign",
+        ];
+        let callee = op.cast::<Call>()?.callee()?;
+        let name = callee.strip_prefix("_FortranA")?;
+        unit.get::<Procedure>(Side::Host, callee)?;
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        Some(match name {
+            "Assign" | "AssignTemporary" | "AssignExplicitLengthCharacter" => Self::Assignment,
+            "CopyInAssign" => Self::CopyIn,
+            _ if starts(&DESCRIPTORS) => Self::Descriptors,
+            _ if starts(&["ioOutput", "CharacterCompare"]) => Self::Reader,
+            _ => Self::Other,
+        })
+    }
+}
+
+pub(crate) fn find(unit: Unit<'_>) -> Vec<Access<'_>> {
+    find_with(unit, &Residences::new(unit))
+}
+
+pub(crate) fn find_with<'u>(unit: Unit<'u>, residences: &Residences<'u>) -> Vec<Access<'u>> {
+    let access = |op: Op<'u>| {
+        let touches = touched_operands(unit, op)?;
+        let operands: Vec<_> =
+            op.uses().filter(|&operand| touches.is_on_device(operand, residences)).collect();
+        (!operands.is_empty() && is_host_code(unit, op)).then_some(Access { op, operands })
+    };
+    unit.ops().filter_map(access).collect()
+}
+
+/// Which of its operands an operation reads or writes through.
+#[derive(Clone, Copy)]
+enum Touches {
+    Only(usize),
+    All,
+    /// The addresses of descriptors, but not the data that they describe.
+    Descriptors,
+    /// All, and the data of the descriptor whose address comes first.
+    Assignment,
+}
+
+fn touched_operands(unit: Unit<'_>, op: Op<'_>) -> Option<Touches> {
+    if op.is::<Load>() {
+        Some(Touches::Only(0))
+    } else if op.is::<Store>() {
+        Some(Touches::Only(1))
+    } else if op.is::<CopyMemory>() || op.is::<MoveBytes>() || op.is::<OpaqueAccess>() {
+        Some(Touches::All)
+    } else if op.is::<Allocate>() || op.is::<Deallocate>() || op.is::<DataTransfer>() {
+        Some(Touches::Descriptors)
+    } else {
+        Routine::of(unit, op).map(|routine| match routine {
+            Routine::Descriptors => Touches::Descriptors,
+            Routine::Assignment => Touches::Assignment,
+            Routine::CopyIn | Routine::Reader | Routine::Other => Touches::All,
+        })
+    }
+}
+
+impl Touches {
+    fn is_on_device<'u>(self, operand: Use<'u>, residences: &Residences<'u>) -> bool {
+        let (value, ty) = (operand.value(), operand.value().ty());
+        let is_candidate = match self {
+            Self::Only(index) => index == operand.index,
+            Self::All | Self::Assignment => ty.leads_to_memory(),
+            Self::Descriptors => ty.is_descriptor_address(),
+        };
+        if !is_candidate {
+            return false;
+        }
+        let is_target = matches!(self, Self::Assignment) && operand.index == 0;
+        residences.of(value).here == Space::Device
+            || (is_target && assigned_space(value, residences) == Space::Device)
+    }
+}
+
+/// Where the data of an assignment's target is. Its descriptor is often a temporary, stored just once.
+pub(crate) fn assigned_space<'u>(target: Value<'u>, residences: &Residences<'u>) -> Space {
+    let address = target.unconverted();
+    let is_temporary = address.defined_by::<Alloca>().is_some();
+    match address.users().find_map(|user| user.cast::<Store>()).filter(|_| is_temporary) {
+        Some(store) => residences.of(store.value()).here,
+        None => residences.of(address).beyond,
+    }
+}

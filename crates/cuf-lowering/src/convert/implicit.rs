@@ -1,0 +1,247 @@
+//! Host code that touches device data with no transfer in the IR gets one.
+//!
+//! A copy becomes a transfer. Anything else works on a host copy, made before it and written back
+//! after it.
+
+use cuf_abi::TransferMode::{self, DeviceToDevice, DeviceToHost, HostToDevice};
+use cuf_abi::runtime::{self, Entry};
+use cuf_ir::dialect::arith::Binary;
+use cuf_ir::dialect::fir::{Call, CopyMemory, Load, OpaqueAccess, Store};
+use cuf_ir::dialect::llvm::MoveBytes;
+use cuf_ir::layout;
+use cuf_ir::{Builder, Editor, Op, Rejection, Type, TypeKind, Use, Value};
+
+use super::Planner;
+use super::transfer::{assign, copy_bytes};
+use crate::analysis::host_access::{Access, Routine, assigned_space};
+use crate::analysis::residence::Space;
+
+pub(super) enum Rewrite<'u> {
+    Copy {
+        op: CopyMemory<'u>,
+        size: u64,
+        mode: TransferMode,
+    },
+    Move {
+        op: MoveBytes<'u>,
+        mode: TransferMode,
+    },
+    Assign {
+        op: Op<'u>,
+        entry: Entry,
+        mode: TransferMode,
+    },
+    /// Whether an actual argument is contiguous is known only at run time, so that is when to fail.
+    RefuseCopyIn {
+        op: Op<'u>,
+        name: String,
+    },
+    Stage(Vec<Stage<'u>>),
+}
+
+/// One operand that is given a host copy.
+pub(super) struct Stage<'u> {
+    operand: Use<'u>,
+    data: Data<'u>,
+    reads: bool,
+    writes: bool,
+}
+
+enum Data<'u> {
+    Fixed {
+        ty: Type<'u>,
+        size: u64,
+    },
+    /// The descriptor, with its precise type.
+    Described(Value<'u>),
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(
+        "host code uses the device data of {name} in a way that no transfer can replace ({how}); assign it to a host variable first"
+    )]
+    NoTransfer { name: String, how: String },
+    #[error("cannot transfer {name}: {cause}")]
+    Size { name: String, cause: layout::Error },
+}
+
+impl<'u> Planner<'u> {
+    pub(super) fn implicit(
+        &self,
+        Access { op, operands }: &Access<'u>,
+    ) -> Result<Rewrite<'u>, Rejection> {
+        let op = *op;
+        let space = |value| self.residences.of(value).here;
+        if let Some(copy) = op.cast::<CopyMemory>() {
+            let size = self.size_of(operands[0], copy.target().ty().data())?;
+            return Ok(Rewrite::Copy {
+                op: copy,
+                size,
+                mode: mode(space(copy.source()), space(copy.target())),
+            });
+        }
+        if let Some(op) = op.cast::<MoveBytes>() {
+            return Ok(Rewrite::Move { op, mode: mode(space(op.source()), space(op.target())) });
+        }
+        let routine = Routine::of(self.unit, op);
+        if routine == Some(Routine::CopyIn) {
+            return Ok(Rewrite::RefuseCopyIn {
+                op,
+                name: self.residences.of(operands[0].value()).name(),
+            });
+        }
+        if routine == Some(Routine::Assignment)
+            && let [target, source, ..] = op.operands().collect::<Vec<_>>()[..]
+        {
+            if space(target) == Space::Device {
+                return Err(self.no_transfer(operands[0]));
+            }
+            let entry =
+                self.assignment_entry(target.unconverted(), source.unconverted().ty().data());
+            return Ok(Rewrite::Assign {
+                op,
+                entry,
+                mode: mode(space(source), assigned_space(target, &self.residences)),
+            });
+        }
+        let (reads, writes) =
+            (!op.is::<Store>(), !op.is::<Load>() && routine != Some(Routine::Reader));
+        let stage = |&operand: &Use<'u>| {
+            Ok(Stage { operand, data: self.staged_data(operand)?, reads, writes })
+        };
+        operands.iter().map(stage).collect::<Result<_, _>>().map(Rewrite::Stage)
+    }
+
+    fn staged_data(&self, operand: Use<'u>) -> Result<Data<'u>, Rejection> {
+        // The runtime takes addresses of bytes, and descriptors of anything.
+        let value =
+            if operand.user.is::<Call>() { operand.value().unconverted() } else { operand.value() };
+        let is_plain = |ty: Type<'u>| {
+            !matches!(ty.kind(), TypeKind::Array { rank: 0, .. })
+                && ty.scalar().kind() != TypeKind::None
+        };
+        match (value.ty().pointee(), value.ty().kind()) {
+            _ if operand.user.is::<OpaqueAccess>() => Err(self.no_transfer(operand)),
+            (Some(ty), _) if !ty.is_dynamic() => {
+                Ok(Data::Fixed { ty, size: self.size_of(operand, ty)? })
+            }
+            (_, TypeKind::Box(_)) if is_plain(value.ty().data()) => Ok(Data::Described(value)),
+            _ => Err(self.no_transfer(operand)),
+        }
+    }
+
+    fn size_of(&self, operand: Use<'u>, ty: Type<'u>) -> Result<u64, Rejection> {
+        let unknown = |cause| {
+            operand
+                .user
+                .reject(Error::Size { name: self.residences.of(operand.value()).name(), cause })
+        };
+        Ok(self.layout.of(ty).map_err(unknown)?.size)
+    }
+
+    fn no_transfer(&self, operand: Use<'u>) -> Rejection {
+        let how = operand.user.cast().and_then(Call::callee).unwrap_or(operand.user.name()).into();
+        operand
+            .user
+            .reject(Error::NoTransfer { name: self.residences.of(operand.value()).name(), how })
+    }
+}
+
+fn mode(source: Space, target: Space) -> TransferMode {
+    match (source, target) {
+        (Space::Device, Space::Device) => DeviceToDevice,
+        (Space::Device, _) => DeviceToHost,
+        _ => HostToDevice,
+    }
+}
+
+impl<'u> Rewrite<'u> {
+    pub(super) fn apply(self, edit: &mut Editor<'u>) {
+        let replaced = match self {
+            Self::Stage(stages) => return stages.into_iter().for_each(|stage| stage.apply(edit)),
+            Self::Copy { op, size, mode } => {
+                let b = &mut edit.before(*op);
+                let size = b.i64(size as i64);
+                copy_bytes(b, op.target(), op.source(), size, mode);
+                *op
+            }
+            Self::Move { op, mode } => {
+                copy_bytes(&mut edit.before(*op), op.target(), op.source(), op.length(), mode);
+                *op
+            }
+            Self::Assign { op, entry, mode } => {
+                let (b, operands) = (&mut edit.before(op), op.operands().collect::<Vec<_>>());
+                let source = b.spill(operands[1].unconverted());
+                assign(b, entry, operands[0], source, mode);
+                op
+            }
+            Self::RefuseCopyIn { op, name } => {
+                edit.before(op).fatal_error(&format!(
+                    "the device array {name} is not contiguous, but the dummy argument must be"
+                ));
+                op
+            }
+        };
+        edit.erase(replaced);
+    }
+}
+
+impl<'u> Stage<'u> {
+    fn apply(self, edit: &mut Editor<'u>) {
+        let Self { operand, data, reads, writes } = self;
+        let device = operand.value();
+        let b = &mut edit.before(operand.user);
+        match data {
+            Data::Fixed { ty, size } => {
+                let (host, size) = (b.temporary(ty), b.i64(size as i64));
+                if reads {
+                    copy_bytes(b, host, device, size, DeviceToHost);
+                }
+                let copy = b.convert(host, device.ty());
+                edit.set_operand(operand, copy);
+                if writes {
+                    copy_bytes(&mut edit.after(operand.user), device, host, size, HostToDevice);
+                }
+            }
+            Data::Described(descriptor) => {
+                let (storage, host) = host_array_like(b, descriptor);
+                let (host_address, device_address) = (b.spill(host), b.spill(descriptor));
+                assign(b, runtime::TRANSFER_IN_PLACE, host_address, device_address, DeviceToHost);
+                let copy = b.convert(host, device.ty());
+                edit.set_operand(operand, copy);
+                let b = &mut edit.after(operand.user);
+                if writes {
+                    assign(
+                        b,
+                        runtime::TRANSFER_IN_PLACE,
+                        device_address,
+                        host_address,
+                        HostToDevice,
+                    );
+                }
+                b.free_heap_storage(storage);
+            }
+        }
+    }
+}
+
+/// New host storage for the elements of `mold`, and a descriptor of it.
+fn host_array_like<'u>(b: &mut Builder<'_, 'u>, mold: Value<'u>) -> (Value<'u>, Value<'u>) {
+    let ty = mold.ty().data();
+    let extents: Vec<_> =
+        (0..ty.extents().len()).map(|dimension| b.box_extent(mold, dimension)).collect();
+    let element_size = b.box_element_size(mold);
+    let bytes = extents
+        .iter()
+        .fold(element_size, |product, &extent| b.binary(Binary::Multiply, product, extent));
+    let storage = b.heap_storage(b.cx().integer(8).array(&[None]), &[bytes]);
+    let length = match ty.scalar().kind() {
+        TypeKind::Character { kind, length: None } => {
+            Some(b.binary_with(Binary::Divide, element_size, kind.into()))
+        }
+        _ => None,
+    };
+    let address = b.convert(storage, ty.reference());
+    (storage, b.embox(address, &extents, length.as_slice()))
+}

@@ -1,0 +1,101 @@
+//! The facts that this crate's passes provide.
+
+use cuf_ir::dialect::cuf::{
+    Alloc, Allocate, DataTransfer, Deallocate, DeviceAddress, Free, KernelLaunch, KernelLoop,
+    SharedMemory, SyncDescriptor,
+};
+use cuf_ir::dialect::gpu::Launch;
+use cuf_ir::facts::none_remain;
+use cuf_ir::{Fact, Op, View};
+
+use crate::analysis::{device_faults, host_access, launches, placement};
+
+pub const NO_HLFIR: Fact = Fact {
+    name: "no-hlfir",
+    statement: "no HLFIR operation remains",
+    check: |unit| none_remain(unit.ops_of_dialect("hlfir")),
+};
+
+pub const NO_KERNEL_LOOPS: Fact = Fact {
+    name: "no-kernel-loops",
+    statement: "no `cuf.kernel` remains",
+    check: |unit| none_remain(unit.all::<KernelLoop>().map(View::op)),
+};
+
+pub const ARGUMENTS_ON_DEVICE: Fact = Fact {
+    name: "arguments-on-device",
+    statement: "no `cuf.kernel_launch` passes the address of a host temporary or of a host descriptor",
+    check: |unit| {
+        none_remain(launches::host_arguments(unit).into_iter().map(|argument| argument.user))
+    },
+};
+
+pub const NO_THREAD_VARIABLES: Fact = Fact {
+    name: "no-thread-variables",
+    statement: "device code takes the address of none of `threadIdx`, `blockIdx`, `blockDim` and `gridDim`",
+    check: |unit| none_remain(placement::thread_variables(unit).map(|(address, _)| address.op())),
+};
+
+pub const ON_DEVICE_FOLDED: Fact = Fact {
+    name: "on-device-folded",
+    statement: "nothing calls `on_device()`",
+    check: |unit| none_remain(placement::on_device_calls(unit).map(View::op)),
+};
+
+pub const SHARED_MEMORY_PLACED: Fact = Fact {
+    name: "shared-memory-placed",
+    statement: "every shared variable has a backing global and an offset in it",
+    check: |unit| {
+        none_remain(unit.all::<SharedMemory>().filter(|it| it.offset().is_none()).map(View::op))
+    },
+};
+
+pub const NO_ALLOCATION_OPS: Fact = Fact {
+    name: "no-allocation-ops",
+    statement: "no `cuf.alloc`, `cuf.free`, `cuf.allocate` or `cuf.deallocate` remains",
+    check: |unit| {
+        let allocates = |op: &Op<'_>| {
+            op.is::<Alloc>() || op.is::<Free>() || op.is::<Allocate>() || op.is::<Deallocate>()
+        };
+        none_remain(unit.ops_of_dialect("cuf").filter(allocates))
+    },
+};
+
+pub const HOST_CODE_LOWERED: Fact = Fact {
+    name: "host-code-lowered",
+    statement: "host code reaches device memory only through the runtime, and launches with `gpu.launch_func`",
+    check: |unit| {
+        let is_abstract = |op: &Op<'_>| {
+            op.is::<DataTransfer>()
+                || op.is::<KernelLaunch>()
+                || op.is::<SyncDescriptor>()
+                || op.is::<DeviceAddress>()
+        };
+        none_remain(unit.ops_of_dialect("cuf").filter(is_abstract))?;
+        none_remain(host_access::find(unit).into_iter().map(|access| access.op))
+    },
+};
+
+pub const LAUNCHES_MARKED: Fact = Fact {
+    name: "launches-marked",
+    statement: "every launch of an outlined kernel is marked as CUDA Fortran's",
+    check: |unit| none_remain(launches::unmarked(unit).map(View::op)),
+};
+
+pub const LAUNCHES_ARE_CALLS: Fact = Fact {
+    name: "launches-are-calls",
+    statement: "no `gpu.launch_func` of the device module, and no `cuf.shared_memory`, remains",
+    check: |unit| {
+        none_remain(
+            unit.all::<Launch>().filter(|&launch| launches::is_ours(launch)).map(View::op),
+        )?;
+        none_remain(unit.all::<SharedMemory>().map(View::op))
+    },
+};
+
+/// The goal of the whole lowering.
+pub const DEVICE_VERIFIED: Fact = Fact {
+    name: "device-verified",
+    statement: "nothing is left that is known to fail on a GPU",
+    check: device_faults::check,
+};

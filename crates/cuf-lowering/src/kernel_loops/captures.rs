@@ -1,0 +1,230 @@
+//! What a kernel loop takes from the code around it.
+//!
+//! The loop may name a host record only to reach one component, or a descriptor only to load it.
+//! Such steps are taken on the host, so that what crosses to the device is as small as it can be
+//! and is never the address of host memory.
+
+use cuf_ir::dialect::arith::Constant;
+use cuf_ir::dialect::cuf::KernelLoop;
+use cuf_ir::dialect::fir::{
+    AddressOf, Alloca, Blank, BoxAddr, Convert, Declare, Derivation, Embox, EmboxChar, Inquiry,
+    IsPresent, Load, Selection, Store,
+};
+use cuf_ir::dialect::nvvm::Register;
+use cuf_ir::{Map, Op, Rejection, Set, Type, TypeKind, Use, Value};
+use indexmap::{IndexMap, IndexSet};
+
+use super::Error;
+use crate::analysis::residence::{Residence, Residences, Root, Space};
+
+pub(super) struct Captures<'u> {
+    /// Operations from before the loop that the kernel repeats, each after those that it uses.
+    pub rebuilt: Vec<Op<'u>>,
+    pub places: Vec<Place<'u>>,
+    /// The uses of each value by the loop and by the repeated operations, in the order of the code.
+    uses: Map<Value<'u>, Vec<Use<'u>>>,
+}
+
+/// A value, or a variable, that the host can reach from outside the loop.
+#[derive(Clone)]
+pub(super) struct Place<'u> {
+    pub root: Value<'u>,
+    /// The operations that lead from the root to here; each takes the result of the one before.
+    pub path: Vec<Op<'u>>,
+    /// The values by which the loop names it.
+    pub aliases: Vec<Value<'u>>,
+    pub residence: Residence<'u>,
+    /// Whether the root is an optional argument.
+    pub root_is_optional: bool,
+}
+
+impl<'u> Place<'u> {
+    pub(super) fn ty(&self) -> Type<'u> {
+        self.aliases[0].ty()
+    }
+
+    /// The type of a variable.
+    pub(super) fn stored_type(&self) -> Type<'u> {
+        self.ty().pointee().expect("a variable has an address")
+    }
+
+    /// Whether it is the address of one value of a fixed size, a descriptor included.
+    pub(super) fn is_variable(&self) -> bool {
+        self.ty().pointee().is_some_and(|ty| !ty.is_array() && !ty.is_dynamic())
+    }
+}
+
+impl<'u> Captures<'u> {
+    pub(super) fn of(nest: KernelLoop<'u>, residences: &Residences<'u>) -> Result<Self, Rejection> {
+        let (rebuilt, roots) = outside_values(nest, residences);
+        let mut uses: Map<Value<'u>, Vec<Use<'u>>> = Map::default();
+        for operand in rebuilt.iter().copied().chain(nest.descendants()).flat_map(Op::uses) {
+            uses.entry(operand.value()).or_default().push(operand);
+        }
+        let mut captures = Self { rebuilt, places: Vec::new(), uses };
+        for root in roots {
+            let residence = residences.of(root);
+            let place = Place {
+                root,
+                path: Vec::new(),
+                aliases: vec![root],
+                residence,
+                root_is_optional: residence.is_optional,
+            };
+            captures.narrow(nest, place, residences)?;
+        }
+        Ok(captures)
+    }
+
+    pub(super) fn uses_of(&self, value: Value<'u>) -> Vec<Use<'u>> {
+        self.uses.get(&value).cloned().unwrap_or_default()
+    }
+
+    /// Records `whole`, or in its stead the parts of it that the loop uses.
+    fn narrow(
+        &mut self,
+        nest: KernelLoop<'u>,
+        whole: Place<'u>,
+        residences: &Residences<'u>,
+    ) -> Result<(), Rejection> {
+        let mut pending = vec![whole];
+        while let Some(place) = pending.pop() {
+            let users: Vec<Op<'u>> = place
+                .aliases
+                .iter()
+                .flat_map(|&alias| self.uses_of(alias))
+                .map(|it| it.user)
+                .collect();
+            let Some(groups) = steps_from(&place, &users) else {
+                if is_out_of_reach(&place, &users) {
+                    let user =
+                        users.into_iter().find(|user| user.is_inside(*nest)).unwrap_or(*nest);
+                    return Err(user.reject(Error::HostMemory(place.residence.name())));
+                }
+                self.places.push(place);
+                continue;
+            };
+            pending.extend(groups.into_values().rev().map(|steps| Place {
+                path: [&place.path[..], &steps[..1]].concat(),
+                aliases: steps.iter().map(|step| step.result()).collect(),
+                residence: residences.of(steps[0].result()),
+                ..place
+            }));
+        }
+        Ok(())
+    }
+}
+
+/// The values from outside the loop that it needs: the operations that are repeated in the kernel,
+/// and the values that must be passed to it.
+fn outside_values<'u>(
+    nest: KernelLoop<'u>,
+    residences: &Residences<'u>,
+) -> (Vec<Op<'u>>, IndexSet<Value<'u>>) {
+    let (mut rebuilt, mut roots, mut entered) = (IndexSet::new(), IndexSet::new(), Set::default());
+    let used =
+        nest.descendants().flat_map(Op::operands).filter(|value| !value.is_defined_inside(*nest));
+    for value in used {
+        let mut pending = vec![value];
+        while let Some(&value) = pending.last() {
+            match value.defining_op().filter(|&op| is_rebuilt(op, residences)) {
+                Some(op) if entered.insert(op) => {
+                    pending.extend(op.operands().collect::<Vec<_>>().into_iter().rev())
+                }
+                Some(op) => {
+                    rebuilt.insert(op);
+                    pending.pop();
+                }
+                None => {
+                    roots.insert(value);
+                    pending.pop();
+                }
+            }
+        }
+    }
+    (rebuilt.into_iter().collect(), roots)
+}
+
+fn is_rebuilt<'u>(op: Op<'u>, residences: &Residences<'u>) -> bool {
+    let ty = op.results().next().map(Value::ty).expect("it defines a value");
+    if op.is::<Constant>()
+        || op.is::<Blank>()
+        || (ty.kind() == TypeKind::Abstract && op.regions().next().is_none())
+    {
+        return true;
+    }
+    if op.is::<Convert>() && op.result().as_constant().is_some() {
+        return true;
+    }
+    if op.is::<Alloca>() {
+        // A temporary of the compiler's, which it put at the start of the procedure.
+        return op.operands().len() == 0
+            && op.users().all(|user| user.enclosing::<KernelLoop>().is_some());
+    }
+    let only_renames =
+        op.is::<Convert>() || op.is::<Embox>() || op.is::<EmboxChar>() || op.is::<BoxAddr>();
+    if ty.leads_to_memory() && (only_renames || op.cast().is_some_and(Selection::is_static)) {
+        // Passing its base instead keeps two names of one variable from becoming two variables.
+        return op.operands().next().is_some_and(|base| base.ty().leads_to_memory());
+    }
+    (op.is::<AddressOf>() || op.is::<Declare>() || op.is::<Derivation>())
+        && is_on_device_by_name(op, residences)
+}
+
+/// Whether the kernel can name the data itself. A device scalar goes by address instead, since the
+/// loop may reduce into it.
+fn is_on_device_by_name<'u>(op: Op<'u>, residences: &Residences<'u>) -> bool {
+    match residences.of(op.result()).root {
+        Root::Global(global) => {
+            let is_array = global.ty().is_array() && op.result().ty().data().is_array();
+            global.is_read_only()
+                || Register::of_variable(global.name()).is_some()
+                || (global.is_device_variable() && is_array)
+        }
+        Root::Local | Root::Other => op.is::<AddressOf>(),
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Step {
+    Fields(Vec<usize>),
+    LoadDescriptor,
+    BaseAddress,
+    IsPresent,
+}
+
+/// The users of a place, grouped by the step that they take, if the host can take every one.
+fn steps_from<'u>(place: &Place<'u>, users: &[Op<'u>]) -> Option<IndexMap<Step, Vec<Op<'u>>>> {
+    let ty = place.ty();
+    let step =
+        |user: Op<'u>| match user.cast::<Selection>().filter(|selection| selection.is_static()) {
+            Some(selection) => {
+                Some(Step::Fields(selection.fields().into_iter().map(|(_, field)| field).collect()))
+            }
+            None if user.is::<IsPresent>() => Some(Step::IsPresent),
+            None if user.is::<Load>() && ty.is_descriptor_address() => {
+                (place.residence.here != Space::Device).then_some(Step::LoadDescriptor)
+            }
+            None => (user.is::<BoxAddr>() && !ty.data().is_array()).then_some(Step::BaseAddress),
+        };
+    let mut groups: IndexMap<Step, Vec<Op<'u>>> = IndexMap::new();
+    for &user in users {
+        groups.entry(step(user)?).or_default().push(user);
+    }
+    (!groups.is_empty()).then_some(groups)
+}
+
+/// Whether the kernel would need the address of host memory.
+fn is_out_of_reach(place: &Place<'_>, users: &[Op<'_>]) -> bool {
+    let (ty, residence) = (place.ty(), place.residence);
+    if ty.is_descriptor_address() {
+        // A pointer that the loop itself associates leads wherever the loop points it.
+        let is_associated_here =
+            ty.is_pointer_variable() && users.iter().any(|user| user.is::<Store>());
+        return residence.beyond == Space::Host && !is_associated_here;
+    }
+    let needs_address = ty.leads_to_memory()
+        && !place.is_variable()
+        && !users.iter().all(|user| user.is::<Inquiry>());
+    needs_address && residence.here == Space::Host
+}

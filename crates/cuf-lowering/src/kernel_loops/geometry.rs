@@ -1,0 +1,135 @@
+//! How iterations are spread over the grid.
+//!
+//! The innermost loop runs along `x`, the next along `y`, and all others together along `z`. Each
+//! thread strides by the size of the grid, so any grid and block cover any number of iterations.
+
+use cuf_ir::dialect::arith::{Binary, Relation};
+use cuf_ir::dialect::cuf::{KernelLoop, LoopRange};
+use cuf_ir::{Builder, Value};
+
+/// CUDA's limits on the grid.
+const MAX_GRID: [i64; 3] = [i32::MAX as i64, 65535, 65535];
+
+/// With a reduction, a `*` grid has at most this many blocks, each of which leaves one result.
+const MAX_REDUCING_BLOCKS: i64 = 1024;
+
+/// The block for `*`: in one dimension, and in more.
+const DEFAULT_BLOCKS: [[i64; 3]; 2] = [[128, 1, 1], [32, 4, 1]];
+
+/// The number of iterations of a loop, which may be zero.
+pub(super) fn trip_count<'u>(
+    b: &mut Builder<'_, 'u>,
+    LoopRange { first, last, step }: LoopRange<'u>,
+) -> Value<'u> {
+    let span = b.binary(Binary::Subtract, last, first);
+    let span = b.binary(Binary::Add, span, step);
+    let count = b.binary(Binary::Divide, span, step);
+    b.binary_with(Binary::Max, count, 0)
+}
+
+/// The number of iterations along each axis in use, `x` first. `trips` is outermost first.
+pub(super) fn axis_counts<'u>(b: &mut Builder<'_, 'u>, trips: &[Value<'u>]) -> Vec<Value<'u>> {
+    let mut counts: Vec<Value<'u>> = trips.iter().rev().copied().collect();
+    if counts.len() > 3 {
+        let outer = product(b, counts.split_off(2));
+        counts.push(outer);
+    }
+    counts
+}
+
+/// From a position along each axis in use to the iteration of each loop, outermost first.
+pub(super) fn iterations<'u>(
+    b: &mut Builder<'_, 'u>,
+    positions: &[Value<'u>],
+    trips: &[Value<'u>],
+) -> Vec<Value<'u>> {
+    let mut inner_first = positions.to_vec();
+    for &trip in trips.iter().skip(1).rev().skip(2) {
+        let rest = inner_first.pop().expect("the z axis is in use");
+        inner_first.extend([
+            b.binary(Binary::Remainder, rest, trip),
+            b.binary(Binary::Divide, rest, trip),
+        ]);
+    }
+    inner_first.into_iter().rev().collect()
+}
+
+/// The number of a point among all points, `x` varying fastest.
+pub(super) fn linear<'u>(
+    b: &mut Builder<'_, 'u>,
+    positions: &[Value<'u>],
+    counts: &[Value<'u>],
+) -> Value<'u> {
+    let (&outermost, inner) = positions.split_last().expect("there is an axis");
+    inner.iter().zip(counts).rev().fold(outermost, |outer, (&position, &count)| {
+        let start = b.binary(Binary::Multiply, outer, count);
+        b.binary(Binary::Add, start, position)
+    })
+}
+
+pub(super) fn product<'u>(
+    b: &mut Builder<'_, 'u>,
+    factors: impl IntoIterator<Item = Value<'u>>,
+) -> Value<'u> {
+    factors
+        .into_iter()
+        .reduce(|product, factor| b.binary(Binary::Multiply, product, factor))
+        .expect("there is a factor")
+}
+
+/// The sizes of a launch, as `index` values.
+pub(super) struct Shape<'u> {
+    pub grid: [Value<'u>; 3],
+    pub block: [Value<'u>; 3],
+}
+
+impl<'u> Shape<'u> {
+    /// An axis that no loop runs along has size 1 whatever was given, or iterations would repeat.
+    pub(super) fn build(
+        b: &mut Builder<'_, 'u>,
+        nest: KernelLoop<'u>,
+        counts: &[Value<'u>],
+        reduces: bool,
+    ) -> Self {
+        let one = b.index(1);
+        let mut shape = Self { grid: [one; 3], block: [one; 3] };
+        let mut blocks_left = reduces.then(|| b.index(MAX_REDUCING_BLOCKS));
+        for (axis, &count) in counts.iter().enumerate() {
+            let default = b.index(DEFAULT_BLOCKS[usize::from(counts.len() > 1)][axis]);
+            let block = given_or(b, &nest.block_size(), axis, default);
+            let before_last = b.binary(Binary::Subtract, count, one);
+            let whole_blocks = b.binary(Binary::Divide, before_last, block);
+            let needed = b.binary(Binary::Add, whole_blocks, one);
+            let limit = blocks_left.unwrap_or_else(|| b.index(MAX_GRID[axis]));
+            let default = b.binary(Binary::Min, needed, limit);
+            let grid = given_or(b, &nest.grid(), axis, default);
+            blocks_left = blocks_left.map(|left| {
+                let left = b.binary(Binary::Divide, left, grid);
+                b.binary(Binary::Max, left, one)
+            });
+            (shape.grid[axis], shape.block[axis]) = (grid, block);
+        }
+        shape
+    }
+}
+
+/// An empty list is `*` for every axis; a short one is 1 for the axes that it leaves out.
+fn given_or<'u>(
+    b: &mut Builder<'_, 'u>,
+    given: &[Value<'u>],
+    axis: usize,
+    default: Value<'u>,
+) -> Value<'u> {
+    let Some(&size) = given.get(axis) else {
+        return if given.is_empty() { default } else { b.index(1) };
+    };
+    match size.as_constant() {
+        Some(size @ 1..) => b.index(size),
+        Some(_) => default,
+        None => {
+            let size = b.to_index(size);
+            let is_given = b.compare_with(Relation::Greater, size, 0);
+            b.select(is_given, size, default)
+        }
+    }
+}

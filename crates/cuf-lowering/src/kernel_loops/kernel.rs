@@ -1,0 +1,262 @@
+//! The device's side of a kernel loop.
+
+use cuf_ir::dialect::arith::{Binary, Relation};
+use cuf_ir::dialect::cuf::ProcAttr;
+use cuf_ir::dialect::fir::{Alloca, End};
+use cuf_ir::dialect::nvvm::Register;
+use cuf_ir::{Block, Builder, Editor, Map, Op, Set, Side, Value};
+
+use super::launch::{Bound, Parameters, Passed};
+use super::reducer::{NEVER, Reducer, stamped};
+use super::roles::{Input, Role};
+use super::{Outlining, geometry};
+
+/// One thread's share of a reduction.
+struct Accumulator<'a, 'u> {
+    reducer: Reducer,
+    copy: Value<'u>,
+    /// For [`Reducer::Last`]: the number of the iteration that last wrote the copy.
+    stamp: Option<Value<'u>>,
+    writes: &'a [Op<'u>],
+    /// The array that has an element for each block.
+    results: Value<'u>,
+}
+
+pub(super) fn build<'u>(
+    edit: &mut Editor<'u>,
+    outlining: &Outlining<'u>,
+    parameters: &Parameters<'u>,
+) {
+    let Outlining { nest, kernel, inputs, rebuilt, .. } = outlining;
+    let body_ops: Vec<Op<'u>> = nest.descendants().collect();
+    let body = nest.entry().expect("the plan checked the body");
+    let kernel = edit.at_end_of(Side::Host, nest.location()).define_procedure(
+        kernel,
+        &parameters.types,
+        ProcAttr::Global,
+    );
+    let entry = kernel.entry().expect("it was just defined");
+    let arguments: Vec<Value<'u>> = entry.arguments().collect();
+
+    let mut b = edit.at_end(entry, nest.location());
+    let mut values = Map::default();
+    let mut accumulators = Vec::new();
+    for (input, &passed) in inputs.iter().zip(&parameters.inputs) {
+        let value = receive(&mut b, input, passed, &arguments, &mut accumulators);
+        values.extend(input.place.aliases.iter().map(|&alias| (alias, value)));
+    }
+    // The host has taken the steps that lead to each input.
+    let taken = steps_taken(inputs);
+    for &op in rebuilt.iter().filter(|op| !taken.contains(op)) {
+        b.copy_mapped(op, &mut values);
+    }
+
+    let loops: Vec<[Value<'u>; 3]> = (parameters.loops.iter())
+        .map(|bounds| {
+            bounds.map(|bound| match bound {
+                Bound::Constant(value) => b.index(value),
+                Bound::Parameter(position) => arguments[position],
+            })
+        })
+        .collect();
+    let strides =
+        build_strides(&mut b, &loops, body, accumulators.iter().any(|it| it.stamp.is_some()));
+    b.move_blocks(nest.body(), kernel.body());
+    for op in body_ops {
+        adapt(&mut b, op, &values, &taken, strides.next_iteration);
+    }
+    for accumulator in &accumulators {
+        if let (Some(stamp), Some(iteration)) = (accumulator.stamp, strides.iteration) {
+            accumulator.writes.iter().for_each(|&write| b.after(write).store(iteration, stamp));
+        }
+    }
+
+    let end = b.new_block(&[]);
+    b.inside(strides.done).branch(end, &[]);
+    b.continue_in(end);
+    accumulators.iter().for_each(|accumulator| combine_in_block(&mut b, accumulator));
+    b.return_nothing();
+}
+
+/// What stands for an input inside the kernel.
+fn receive<'a, 'u>(
+    b: &mut Builder<'_, 'u>,
+    input: &'a Input<'u>,
+    passed: Passed,
+    arguments: &[Value<'u>],
+    accumulators: &mut Vec<Accumulator<'a, 'u>>,
+) -> Value<'u> {
+    let argument = || arguments[passed.value.expect("this role has an argument")];
+    let value = match input.role {
+        Role::Direct => argument(),
+        Role::Copied => b.spill(argument()),
+        Role::Private => b.temporary(input.place.stored_type()),
+        Role::Reduced(reducer) => {
+            let identity = reducer.identity(b, input.place.stored_type());
+            let stamp =
+                (reducer == Reducer::Last).then(|| b.i64(NEVER)).map(|never| b.spill(never));
+            let copy = b.spill(identity);
+            accumulators.push(Accumulator {
+                reducer,
+                copy,
+                stamp,
+                writes: &input.writes,
+                results: argument(),
+            });
+            copy
+        }
+    };
+    let value = b.convert(value, input.place.ty());
+    match passed.exists.filter(|_| value.ty().leads_to_memory()) {
+        Some(exists) => {
+            let absent = b.absent(value.ty());
+            b.select(arguments[exists], value, absent)
+        }
+        None => value,
+    }
+}
+
+/// Every operation between an input's root and one of its aliases.
+fn steps_taken<'u>(inputs: &[Input<'u>]) -> Set<Op<'u>> {
+    let back = |op: &Op<'u>| op.operands().next()?.defining_op();
+    let places = inputs.iter().map(|input| &input.place);
+    let aliases = places.flat_map(|place| {
+        place.aliases.iter().map(|alias| (alias.defining_op(), place.path.len()))
+    });
+    aliases.flat_map(|(op, length)| std::iter::successors(op, back).take(length)).collect()
+}
+
+/// Fits an operation of the loop's body to its new home.
+fn adapt<'u>(
+    b: &mut Builder<'_, 'u>,
+    op: Op<'u>,
+    values: &Map<Value<'u>, Value<'u>>,
+    taken: &Set<Op<'u>>,
+    next_iteration: Block<'u>,
+) {
+    if taken.contains(&op) {
+        return b.erase(op);
+    }
+    for operand in op.uses() {
+        if let Some(&value) = values.get(&operand.value()) {
+            b.set_operand(operand, value);
+        }
+    }
+    if op.is::<End>() && op.parent() == Some(b.owner()) {
+        b.before(op).branch(next_iteration, &[]);
+        b.erase(op);
+    } else if op.is::<Alloca>() && op.operands().len() == 0 {
+        b.at_frame().adopt(op);
+    }
+}
+
+struct Strides<'u> {
+    /// Where the body goes when it has finished.
+    next_iteration: Block<'u>,
+    /// Reached when the thread has no iterations left.
+    done: Block<'u>,
+    /// The `i64` number of the current iteration, if it was asked for.
+    iteration: Option<Value<'u>>,
+}
+
+/// Builds a loop for each axis, and the jump from the innermost into `body`. These are branches
+/// rather than `fir.do_loop`s, since the body may have several blocks.
+fn build_strides<'u>(
+    b: &mut Builder<'_, 'u>,
+    loops: &[[Value<'u>; 3]],
+    body: Block<'u>,
+    counts_iterations: bool,
+) -> Strides<'u> {
+    let trips: Vec<Value<'u>> = loops.iter().map(|&[_, _, trips]| trips).collect();
+    let counts = geometry::axis_counts(b, &trips);
+    let done = b.new_block(&[]);
+    let (mut positions, mut exit) = (Vec::new(), done);
+    for (axis, &count) in counts.iter().enumerate().rev() {
+        let [thread, block, block_size, grid_size] =
+            Register::ALL.map(|register| read_index(b, register, axis));
+        let start = geometry::linear(b, &[thread, block], &[block_size]);
+        let stride = b.binary(Binary::Multiply, block_size, grid_size);
+        let (test, inner, advance) =
+            (b.new_block(&[count.ty()]), b.new_block(&[]), b.new_block(&[]));
+        let position = test.arguments().next().expect("the block has an argument");
+        b.branch(test, &[start]);
+        b.continue_in(test);
+        let is_left = b.compare(Relation::Less, position, count);
+        b.branch_if(is_left, inner, exit);
+        b.continue_in(advance);
+        let next = b.binary(Binary::Add, position, stride);
+        b.branch(test, &[next]);
+        b.continue_in(inner);
+        positions.insert(0, position);
+        exit = advance;
+    }
+
+    let iteration = counts_iterations.then(|| {
+        let number = geometry::linear(b, &positions, &counts);
+        b.index_cast(number, b.cx().integer(64))
+    });
+    let iterations = geometry::iterations(b, &positions, &trips);
+    let index_of = |(iteration, &[first, step, _]): (Value<'u>, &[Value<'u>; 3])| {
+        geometry::linear(b, &[first, iteration], &[step])
+    };
+    let indices: Vec<_> = iterations.into_iter().zip(loops).map(index_of).collect();
+    b.branch(body, &indices);
+    Strides { next_iteration: exit, done, iteration }
+}
+
+fn read_index<'u>(b: &mut Builder<'_, 'u>, register: Register, axis: usize) -> Value<'u> {
+    let value = b.read_register(register, axis);
+    b.index_cast(value, b.cx().index())
+}
+
+/// Folds the threads' copies in shared memory, halving their number in each round. The first
+/// thread then writes the block's one result to global memory.
+fn combine_in_block<'u>(
+    b: &mut Builder<'_, 'u>,
+    &Accumulator { reducer, copy, stamp, results, .. }: &Accumulator<'_, 'u>,
+) {
+    let [thread, block, block_size, grid_size] =
+        Register::ALL.map(|register| [0, 1, 2].map(|axis| read_index(b, register, axis)));
+    let (thread, block) =
+        (geometry::linear(b, &thread, &block_size), geometry::linear(b, &block, &grid_size));
+    let threads = geometry::product(b, block_size);
+    let mut partial = b.load(copy);
+    if let Some(stamp) = stamp {
+        let iteration = b.load(stamp);
+        partial = stamped(b, iteration, partial);
+    }
+    let scratch = b.dynamic_shared_array(partial.ty());
+    let own = b.element(scratch, thread);
+    b.store(partial, own);
+
+    let (test, round, finished) =
+        (b.new_block(&[threads.ty()]), b.new_block(&[]), b.new_block(&[]));
+    let left = test.arguments().next().expect("the block has an argument");
+    b.branch(test, &[threads]);
+    b.continue_in(test);
+    b.barrier();
+    let has_more = b.compare_with(Relation::Greater, left, 1);
+    b.branch_if(has_more, round, finished);
+
+    b.continue_in(round);
+    let folded = b.binary_with(Binary::Divide, left, 2);
+    let kept = b.binary(Binary::Subtract, left, folded);
+    let has_partner = b.compare(Relation::Less, thread, folded);
+    b.if_then(has_partner, |b| {
+        let partner = b.binary(Binary::Add, thread, kept);
+        let partner = b.element(scratch, partner);
+        let (first, second) = (b.load(own), b.load(partner));
+        let combined = reducer.combine(b, first, second);
+        b.store(combined, own);
+    });
+    b.branch(test, &[kept]);
+
+    b.continue_in(finished);
+    let is_first = b.compare_with(Relation::Equal, thread, 0);
+    b.if_then(is_first, |b| {
+        let (result, element) = (b.load(own), b.element(results, block));
+        b.store(result, element);
+    });
+    // The next reduction reuses the shared memory.
+    b.barrier();
+}

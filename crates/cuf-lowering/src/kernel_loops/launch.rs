@@ -1,0 +1,239 @@
+//! The host's side of a kernel loop: gather the arguments, launch, and finish the reductions.
+
+use cuf_abi::{TransferMode, runtime};
+use cuf_ir::dialect::arith::{Binary, Relation};
+use cuf_ir::dialect::cuf::Chevrons;
+use cuf_ir::dialect::fir::{BoxAddr, IsPresent, Selection};
+use cuf_ir::{Builder, Op, Type, TypeKind, Value};
+
+use super::Outlining;
+use super::captures::Place;
+use super::geometry::{self, Shape};
+use super::reducer::{NEVER, Reducer, stamped};
+use super::roles::{Input, Role};
+
+/// The kernel's parameters, and the positions among them of what the kernel needs.
+pub(super) struct Parameters<'u> {
+    pub types: Vec<Type<'u>>,
+    /// The first index, the step and the trip count of each loop, outermost first.
+    pub loops: Vec<[Bound; 3]>,
+    /// One for each input.
+    pub inputs: Vec<Passed>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Bound {
+    Constant(i64),
+    Parameter(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Passed {
+    /// Its value, or for a reduction the array of the blocks' results.
+    pub value: Option<usize>,
+    /// Whether it exists, for one that may be absent or unallocated.
+    pub exists: Option<usize>,
+}
+
+pub(super) fn build<'u>(b: &mut Builder<'_, 'u>, outlining: &Outlining<'u>) -> Parameters<'u> {
+    let trips: Vec<_> =
+        outlining.nest.ranges().into_iter().map(|range| geometry::trip_count(b, range)).collect();
+    let fewest = trips.iter().copied().reduce(|fewest, count| b.binary(Binary::Min, fewest, count));
+    let has_work = b.compare_with(Relation::Greater, fewest.expect("there is a loop"), 0);
+    let mut parameters = None;
+    b.if_then(has_work, |b| parameters = Some(launch(b, outlining, &trips)));
+    parameters.expect("the branch was built")
+}
+
+fn launch<'u>(
+    b: &mut Builder<'_, 'u>,
+    outlining: &Outlining<'u>,
+    trips: &[Value<'u>],
+) -> Parameters<'u> {
+    let Outlining { nest, kernel, inputs, scratch_bytes, .. } = outlining;
+    let reduces = inputs.iter().any(|input| matches!(input.role, Role::Reduced(_)));
+    let counts = geometry::axis_counts(b, trips);
+    let shape = Shape::build(b, *nest, &counts, reduces);
+    let blocks = reduces.then(|| geometry::product(b, shape.grid));
+
+    let mut arguments = Vec::new();
+    let mut pass = |value: Value<'u>| {
+        arguments.push(value);
+        arguments.len() - 1
+    };
+    let mut bound = |value: Value<'u>| {
+        value.as_constant().map_or_else(|| Bound::Parameter(pass(value)), Bound::Constant)
+    };
+    let ranges = nest.ranges().into_iter().zip(trips);
+    let loops =
+        ranges.map(|(range, &count)| [range.first, range.step, count].map(&mut bound)).collect();
+    let gathered: Vec<_> = inputs.iter().map(|input| gather(b, input, blocks)).collect();
+    let passed = gathered
+        .iter()
+        .map(|&(value, exists)| Passed {
+            value: value.map(&mut pass),
+            exists: exists.map(&mut pass),
+        })
+        .collect();
+
+    let int = b.cx().integer(32);
+    let shared_bytes = reduces.then(|| {
+        let threads = geometry::product(b, shape.block);
+        let bytes = b.binary_with(Binary::Multiply, threads, *scratch_bytes as i64);
+        b.index_cast(bytes, int)
+    });
+    let stream = nest.stream().map(|stream| b.stream_address(stream));
+    let chevrons = Chevrons {
+        grid: shape.grid.map(|size| b.index_cast(size, int)),
+        block: shape.block.map(|size| b.index_cast(size, int)),
+        // The operation has no way to spell a stream with no byte count before it.
+        shared_bytes: shared_bytes.or_else(|| stream.map(|_| b.i32(0))),
+        stream,
+    };
+    b.kernel_launch(kernel, chevrons, &arguments);
+
+    // A transfer waits only for the default stream.
+    if let Some(stream) = stream.filter(|_| reduces) {
+        b.call_runtime(runtime::SYNCHRONIZE_STREAM, &[stream]);
+    }
+    for (input, (results, _)) in inputs.iter().zip(gathered) {
+        if let (Role::Reduced(reducer), Some(results), Some(blocks)) = (input.role, results, blocks)
+        {
+            finish_reduction(b, &input.place, reducer, results, blocks);
+        }
+    }
+    Parameters {
+        types: arguments.iter().map(|argument| argument.ty()).collect(),
+        loops,
+        inputs: passed,
+    }
+}
+
+/// The argument that stands for an input, and whether the input exists if that is in doubt.
+fn gather<'u>(
+    b: &mut Builder<'_, 'u>,
+    input: &Input<'u>,
+    blocks: Option<Value<'u>>,
+) -> (Option<Value<'u>>, Option<Value<'u>>) {
+    let place = &input.place;
+    let (ty, read): (_, fn(&mut Builder<'_, 'u>, Value<'u>) -> Value<'u>) = match input.role {
+        Role::Private => return (None, None),
+        Role::Reduced(reducer) => {
+            let results = reducer.partial_type(b.cx(), place.stored_type()).array(&[None]);
+            return (Some(b.device_alloc(results, blocks.as_slice())), None);
+        }
+        Role::Direct => (place.ty(), |_, value| value),
+        Role::Copied => (place.stored_type(), |b, address| b.load(address)),
+    };
+    let dereferences = input.role == Role::Copied || place.ty().is_descriptor();
+    if !needs_guard(place, dereferences) {
+        let value = place.path.iter().fold(place.root, |value, &step| take_step(b, step, value));
+        return (Some(read(b, value)), None);
+    }
+    // FIR has no storage for a reference.
+    let ty = if let TypeKind::Reference(to) = ty.kind() { to.heap() } else { ty };
+    let (no, yes, copy) = (b.bool(false), b.bool(true), b.temporary(ty));
+    let exists = b.spill(no);
+    with_place(b, place, dereferences, &mut |b, value| {
+        let value = read(b, value);
+        let value = b.convert(value, ty);
+        b.store(value, copy);
+        b.store(yes, exists);
+    });
+    (Some(b.load(copy)), Some(b.load(exists)))
+}
+
+/// Whether the value before step `taken` of a path, or at its end, may be null.
+fn may_be_null(place: &Place<'_>, taken: usize) -> bool {
+    match taken.checked_sub(1) {
+        Some(previous) => place.path[previous].is::<BoxAddr>(),
+        None => place.root_is_optional,
+    }
+}
+
+/// Whether a step selects a component straight from a descriptor, which may describe nothing.
+fn selects_from_descriptor(step: Op<'_>) -> bool {
+    step.cast::<Selection>().is_some_and(|selection| {
+        selection.base().ty().described().and_then(Type::pointee).is_some()
+    })
+}
+
+fn is_guarded(place: &Place<'_>, taken: usize, dereferences: bool) -> bool {
+    may_be_null(place, taken)
+        && place.path.get(taken).map_or(dereferences, |step| !step.is::<IsPresent>())
+}
+
+fn needs_guard(place: &Place<'_>, dereferences: bool) -> bool {
+    (0..=place.path.len()).any(|taken| is_guarded(place, taken, dereferences))
+        || place.path.iter().copied().any(selects_from_descriptor)
+}
+
+type Action<'a, 'u> = &'a mut dyn FnMut(&mut Builder<'_, 'u>, Value<'u>);
+
+/// Builds `action` on the place, to run only if no null lies on the way. The loop may test for
+/// that itself, but the host takes these steps before the loop's test can run.
+fn with_place<'u>(
+    b: &mut Builder<'_, 'u>,
+    place: &Place<'u>,
+    dereferences: bool,
+    action: Action<'_, 'u>,
+) {
+    follow(b, place, 0, place.root, dereferences, action);
+}
+
+fn follow<'u>(
+    b: &mut Builder<'_, 'u>,
+    place: &Place<'u>,
+    taken: usize,
+    value: Value<'u>,
+    dereferences: bool,
+    action: Action<'_, 'u>,
+) {
+    let exists = is_guarded(place, taken, dereferences).then(|| b.is_present(value));
+    b.only_if(exists, |b| {
+        let Some(&step) = place.path.get(taken) else { return action(b, value) };
+        let has_data = selects_from_descriptor(step).then(|| {
+            let data = b.box_addr(value);
+            b.is_present(data)
+        });
+        b.only_if(has_data, |b| {
+            let next = take_step(b, step, value);
+            follow(b, place, taken + 1, next, dereferences, action);
+        });
+    });
+}
+
+fn take_step<'u>(b: &mut Builder<'_, 'u>, step: Op<'u>, from: Value<'u>) -> Value<'u> {
+    b.copy_mapped(step, &mut step.operands().map(|operand| (operand, from)).collect()).result()
+}
+
+/// Combines the blocks' results into the variable, in block order so that every run rounds alike.
+fn finish_reduction<'u>(
+    b: &mut Builder<'_, 'u>,
+    place: &Place<'u>,
+    reducer: Reducer,
+    results: Value<'u>,
+    blocks: Value<'u>,
+) {
+    let (copy, shape) = (b.heap_storage(results.ty().data(), &[blocks]), b.shape(&[blocks]));
+    b.data_transfer(results, copy, Some(shape), TransferMode::DeviceToHost);
+    b.device_free(results);
+    with_place(b, place, true, &mut |b, variable| {
+        let mut initial = b.load(variable);
+        if reducer == Reducer::Last {
+            let never = b.i64(NEVER);
+            initial = stamped(b, never, initial);
+        }
+        let total = b.spill(initial);
+        b.repeat(blocks, |b, block| {
+            let result = b.element(copy, block);
+            let (so_far, result) = (b.load(total), b.load(result));
+            let combined = reducer.combine(b, so_far, result);
+            b.store(combined, total);
+        });
+        let total = b.load(total);
+        let value = if reducer == Reducer::Last { b.extract_at(total, 1) } else { total };
+        b.store(value, variable);
+    });
+    b.free_heap_storage(copy);
+}

@@ -1,0 +1,158 @@
+//! Turns each `!$cuf kernel do` nest into a kernel and a launch, as the frontend would have
+//! written them. The kernel never gets a pointer to host memory.
+
+mod accesses;
+mod captures;
+mod exposure;
+mod geometry;
+mod inference;
+mod kernel;
+mod launch;
+mod reducer;
+mod roles;
+
+use cuf_ir::dialect::Procedure;
+use cuf_ir::dialect::cuf::KernelLoop;
+use cuf_ir::layout::{self, Layout};
+use cuf_ir::{Contract, Editor, Map, Op, Pass, Rejection, Side, Unit, names};
+use cuf_kernel_detect::facts::{
+    CONSTRUCTOR_BUILT, DEVICE_GLOBALS_PLACED, DEVICE_PROCEDURES_PLACED,
+};
+use tracing::debug;
+
+use self::captures::Captures;
+use self::roles::{Input, Role};
+use crate::analysis::placement::{RunsOn, runs_on};
+use crate::analysis::residence::Residences;
+use crate::facts::{self, NO_HLFIR, NO_KERNEL_LOOPS};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OutlineKernelLoops;
+
+pub struct Outlining<'u> {
+    nest: KernelLoop<'u>,
+    kernel: String,
+    inputs: Vec<Input<'u>>,
+    /// Operations from before the loop that the kernel repeats, each after those that it uses.
+    rebuilt: Vec<Op<'u>>,
+    /// The shared memory that one thread needs while its block combines reductions.
+    scratch_bytes: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("a kernel loop must be in a procedure that runs only on the host")]
+    NotInHostCode,
+    #[error("a kernel loop needs a body with one index for each of its loops")]
+    Malformed,
+    #[error(
+        "a kernel loop can be outlined only from FIR; use --cuf-schedule=cuf-outline-kernel-loops on HLFIR"
+    )]
+    Hlfir,
+    #[error(
+        "the kernel loop uses {0}, which is in host memory and cannot go by value; give it the device or managed attribute"
+    )]
+    HostMemory(String),
+    #[error(
+        "{0} carries a value from one iteration of the kernel loop to the next, and is not a reduction; set it before each use, or name it in a reduce clause"
+    )]
+    Carried(String),
+    #[error(
+        "the reduce clause names {0}, but a reduction needs a scalar of a type that its operator applies to"
+    )]
+    BadReduction(String),
+    #[error("cannot reduce {name}: {cause}")]
+    Size { name: String, cause: layout::Error },
+}
+
+impl Pass for OutlineKernelLoops {
+    const CONTRACT: Contract = Contract::named("cuf-outline-kernel-loops")
+        .requires(&[NO_HLFIR])
+        .provides(&[NO_KERNEL_LOOPS])
+        .invalidates(&[
+            DEVICE_PROCEDURES_PLACED,
+            DEVICE_GLOBALS_PLACED,
+            CONSTRUCTOR_BUILT,
+            facts::SHARED_MEMORY_PLACED,
+            facts::NO_ALLOCATION_OPS,
+            facts::HOST_CODE_LOWERED,
+        ]);
+    const SUMMARY: &'static str = "Turn each !$cuf kernel do nest into a kernel and a launch";
+
+    type Plan<'u> = Vec<Outlining<'u>>;
+
+    fn plan<'u>(&self, unit: Unit<'u>) -> Result<Self::Plan<'u>, Rejection> {
+        let (layout, residences) = (Layout::of_unit(unit), Residences::new(unit));
+        let effects = accesses::CalleeEffects::new(unit);
+        let mut numbers: Map<Procedure<'u>, usize> = Map::default();
+        let mut plan = Vec::new();
+        for nest in unit.all::<KernelLoop>() {
+            let host = check_form(unit, nest)?;
+            let captures = Captures::of(nest, &residences)?;
+            let inputs = roles::assign(nest, &captures, &effects)?;
+            let kernel = fresh_name(unit, host, numbers.entry(host).or_default());
+            for input in inputs.iter().filter(|input| !input.place.residence.variable.is_empty()) {
+                debug!("{kernel}: {} is {}", input.place.residence.name(), input.role);
+            }
+            let scratch_bytes = scratch_bytes(unit, &layout, nest, &inputs)?;
+            plan.push(Outlining { nest, kernel, inputs, rebuilt: captures.rebuilt, scratch_bytes });
+        }
+        if !plan.is_empty() {
+            cuf_ir::runtime::check_declarations(unit)?;
+        }
+        Ok(plan)
+    }
+
+    fn apply<'u>(&self, plan: Self::Plan<'u>, edit: &mut Editor<'u>) {
+        for outlining in plan {
+            let parameters = launch::build(&mut edit.before(*outlining.nest), &outlining);
+            kernel::build(edit, &outlining, &parameters);
+            edit.erase(*outlining.nest);
+        }
+    }
+}
+
+/// Answers the procedure that the loop is in.
+fn check_form<'u>(unit: Unit<'u>, nest: KernelLoop<'u>) -> Result<Procedure<'u>, Rejection> {
+    let is_host_only = |host: &Procedure<'u>| {
+        host.is_func()
+            && runs_on(unit, *nest) == RunsOn::Host
+            && unit.find(Side::Device, host.name()).is_none()
+    };
+    let host =
+        nest.enclosing().filter(is_host_only).ok_or_else(|| nest.reject(Error::NotInHostCode))?;
+    let indices = nest.entry().map_or(0, |entry| entry.arguments().len());
+    if indices == 0 || indices != nest.ranges().len() {
+        return Err(nest.reject(Error::Malformed));
+    }
+    let sources = |op: Op<'u>| op.operands().filter_map(|value| value.defining_op()).chain([op]);
+    if nest.descendants().flat_map(sources).any(|op| op.is_of_dialect("hlfir")) {
+        return Err(nest.reject(Error::Hlfir));
+    }
+    Ok(host)
+}
+
+fn fresh_name(unit: Unit<'_>, host: Procedure<'_>, last_number: &mut usize) -> String {
+    loop {
+        *last_number += 1;
+        let name = names::outlined_kernel(host.name(), *last_number);
+        if cuf_kernel_detect::resolve(unit, &name).is_none() {
+            return name;
+        }
+    }
+}
+
+fn scratch_bytes<'u>(
+    unit: Unit<'u>,
+    layout: &Layout<'u>,
+    nest: KernelLoop<'u>,
+    inputs: &[Input<'u>],
+) -> Result<u64, Rejection> {
+    inputs.iter().try_fold(0, |largest, input| {
+        let Role::Reduced(reducer) = input.role else { return Ok(largest) };
+        let footprint = layout.of(reducer.partial_type(unit.cx(), input.place.stored_type()));
+        let unknown =
+            |cause| nest.reject(Error::Size { name: input.place.residence.name(), cause });
+        Ok(footprint.map_err(unknown)?.size.max(largest))
+    })
+}

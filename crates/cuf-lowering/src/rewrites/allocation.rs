@@ -1,0 +1,242 @@
+//! From the four allocation operations to calls of the runtime.
+
+use cuf_abi::MemoryKind;
+use cuf_abi::runtime::{self, Entry};
+use cuf_ir::dialect::cuf::{Alloc, Allocate, DataAttr, Deallocate, Free};
+use cuf_ir::dialect::fir::Global;
+use cuf_ir::layout::{self, Layout};
+use cuf_ir::{Builder, Editor, Op, Rejection, Unit, Value};
+
+use super::bytes::ByteCount;
+use crate::analysis::placement::{RunsOn, runs_on};
+use crate::analysis::residence::{Residences, Space};
+
+pub struct Allocations<'u>(Vec<Rewrite<'u>>);
+
+enum Rewrite<'u> {
+    /// Device code keeps its local variables on its stack.
+    OnStack(Alloc<'u>),
+    Forget(Free<'u>),
+    Alloc(Alloc<'u>, ByteCount<'u>),
+    Free(Free<'u>),
+    Allocate {
+        statement: Allocate<'u>,
+        entry: Entry,
+        last_flag: bool,
+    },
+    Deallocate {
+        statement: Deallocate<'u>,
+        entry: Entry,
+        then_sync: Option<Global<'u>>,
+    },
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot allocate '{name}': {cause}")]
+struct UnknownSize {
+    name: String,
+    cause: layout::Error,
+}
+
+impl<'u> Allocations<'u> {
+    pub(crate) fn plan(unit: Unit<'u>, residences: &Residences<'u>) -> Result<Self, Rejection> {
+        let layout = Layout::of_unit(unit);
+        let is_host = |op: Op<'u>| runs_on(unit, op) == RunsOn::Host;
+        let doubled =
+            |op, variable| residences.of(variable).doubled_descriptor().filter(|_| is_host(op));
+        let mut rewrites = Vec::new();
+        for op in unit.ops_of_dialect("cuf") {
+            if let Some(alloc) = op.cast::<Alloc>() {
+                let unknown = |cause| {
+                    op.reject(UnknownSize { name: alloc.storage().variable_name().into(), cause })
+                };
+                let bytes =
+                    || ByteCount::of_storage(unit.cx(), &layout, alloc.storage()).map_err(unknown);
+                rewrites.push(if is_host(op) {
+                    Rewrite::Alloc(alloc, bytes()?)
+                } else {
+                    Rewrite::OnStack(alloc)
+                });
+            } else if let Some(free) = op.cast::<Free>() {
+                rewrites.push(if is_host(op) {
+                    Rewrite::Free(free)
+                } else {
+                    Rewrite::Forget(free)
+                });
+            } else if let Some(statement) = op.cast::<Allocate>() {
+                rewrites.push(plan_allocate(
+                    statement,
+                    doubled(op, statement.variable()),
+                    residences,
+                ));
+            } else if let Some(statement) = op.cast::<Deallocate>() {
+                rewrites.push(plan_deallocate(statement, doubled(op, statement.variable())));
+            }
+        }
+        if !rewrites.is_empty() {
+            cuf_ir::runtime::check_declarations(unit)?;
+        }
+        Ok(Self(rewrites))
+    }
+
+    pub(crate) fn apply(self, edit: &mut Editor<'u>) {
+        for rewrite in self.0 {
+            match rewrite {
+                Rewrite::OnStack(alloc) => {
+                    replace(edit, *alloc, |b| b.alloca_like(alloc.storage()))
+                }
+                Rewrite::Forget(free) => edit.erase(*free),
+                Rewrite::Alloc(alloc, bytes) => {
+                    replace(edit, *alloc, |b| build_alloc(b, alloc, &bytes))
+                }
+                Rewrite::Free(free) => {
+                    build_free(&mut edit.before(*free), free);
+                    edit.erase(*free);
+                }
+                Rewrite::Allocate { statement, entry, last_flag } => {
+                    replace(edit, *statement, |b| build_allocate(b, statement, entry, last_flag));
+                }
+                Rewrite::Deallocate { statement, entry, then_sync } => {
+                    replace(edit, *statement, |b| build_deallocate(b, statement, entry, then_sync));
+                }
+            }
+        }
+    }
+}
+
+fn plan_allocate<'u>(
+    statement: Allocate<'u>,
+    doubled: Option<Global<'u>>,
+    residences: &Residences<'u>,
+) -> Rewrite<'u> {
+    let is_pointer = statement.variable().ty().is_pointer_variable();
+    let [plain, syncing] = match (is_pointer, statement.source().is_some()) {
+        (false, false) => [runtime::ALLOCATABLE_ALLOCATE, runtime::ALLOCATABLE_ALLOCATE_SYNC],
+        (false, true) => {
+            [runtime::ALLOCATABLE_ALLOCATE_SOURCE, runtime::ALLOCATABLE_ALLOCATE_SOURCE_SYNC]
+        }
+        (true, false) => [runtime::POINTER_ALLOCATE, runtime::POINTER_ALLOCATE_SYNC],
+        (true, true) => [runtime::POINTER_ALLOCATE_SOURCE, runtime::POINTER_ALLOCATE_SOURCE_SYNC],
+    };
+    // The last argument says whether the source is on the device, or else whether the target is.
+    let last_flag = match statement.source() {
+        Some(source) => {
+            statement.has_device_source() || residences.of(source).here == Space::Device
+        }
+        None => statement.data_attr() == Some(DataAttr::Device),
+    };
+    Rewrite::Allocate {
+        statement,
+        entry: if doubled.is_some() { syncing } else { plain },
+        last_flag,
+    }
+}
+
+/// The entry points for allocatables refuse a pointer's descriptor.
+fn plan_deallocate<'u>(statement: Deallocate<'u>, doubled: Option<Global<'u>>) -> Rewrite<'u> {
+    let (entry, then_sync) = match (statement.variable().ty().is_pointer_variable(), doubled) {
+        (true, _) => (runtime::POINTER_DEALLOCATE, doubled),
+        (false, Some(_)) => (runtime::ALLOCATABLE_DEALLOCATE_SYNC, None),
+        (false, None) => (runtime::ALLOCATABLE_DEALLOCATE, None),
+    };
+    Rewrite::Deallocate { statement, entry, then_sync }
+}
+
+fn replace<'u>(
+    edit: &mut Editor<'u>,
+    op: Op<'u>,
+    build: impl FnOnce(&mut Builder<'_, 'u>) -> Value<'u>,
+) {
+    let mut b = edit.before(op);
+    let value = build(&mut b);
+    let value = b.convert(value, op.result().ty());
+    edit.replace(op, value);
+}
+
+fn memory_kind<'u>(b: &mut Builder<'_, 'u>, attr: Option<DataAttr>) -> Value<'u> {
+    b.i32(match attr {
+        Some(DataAttr::Managed) => MemoryKind::Managed,
+        Some(DataAttr::Unified) => MemoryKind::Unified,
+        Some(DataAttr::Pinned) => MemoryKind::Pinned,
+        _ => MemoryKind::Device,
+    } as i64)
+}
+
+fn build_alloc<'u>(b: &mut Builder<'_, 'u>, alloc: Alloc<'u>, bytes: &ByteCount<'u>) -> Value<'u> {
+    let bytes = bytes.build(b);
+    if alloc.storage().stored_type().is_descriptor() {
+        return b.runtime_value(runtime::ALLOC_DESCRIPTOR, &[bytes]);
+    }
+    let kind = memory_kind(b, alloc.data_attr());
+    b.runtime_value(runtime::MEM_ALLOC, &[bytes, kind])
+}
+
+fn build_free<'u>(b: &mut Builder<'_, 'u>, free: Free<'u>) {
+    if free.address().ty().is_descriptor_address() {
+        b.call_runtime(runtime::FREE_DESCRIPTOR, &[free.address()]);
+    } else {
+        let kind = memory_kind(b, free.data_attr());
+        b.call_runtime(runtime::MEM_FREE, &[free.address(), kind]);
+    }
+}
+
+fn build_allocate<'u>(
+    b: &mut Builder<'_, 'u>,
+    statement: Allocate<'u>,
+    entry: Entry,
+    last_flag: bool,
+) -> Value<'u> {
+    let cx = b.cx();
+    let stream = match statement.stream() {
+        Some(stream) => b.stream_address(stream),
+        None => b.zero(cx.integer(64).reference()),
+    };
+    // The runtime writes one byte, and the variable is a wider `logical`.
+    let pinned = match statement.pinned() {
+        Some(_) => b.temporary(cx.integer(1)),
+        None => b.zero(cx.integer(1).reference()),
+    };
+    let mut arguments = vec![statement.variable()];
+    arguments.extend(statement.source().map(|source| as_descriptor(b, source)));
+    arguments.extend([stream, pinned, b.bool(statement.has_stat())]);
+    arguments.extend([error_message(b, statement.error_message()), b.bool(last_flag)]);
+    let stat = b.runtime_value(entry, &arguments);
+
+    if let Some(variable) = statement.pinned() {
+        let variable = if variable.ty().is_descriptor() { b.box_addr(variable) } else { variable };
+        let answer = b.load(pinned);
+        let answer = b.convert(answer, variable.ty().data());
+        b.store(answer, variable);
+    }
+    stat
+}
+
+fn build_deallocate<'u>(
+    b: &mut Builder<'_, 'u>,
+    statement: Deallocate<'u>,
+    entry: Entry,
+    then_sync: Option<Global<'u>>,
+) -> Value<'u> {
+    let arguments = [
+        statement.variable(),
+        b.bool(statement.has_stat()),
+        error_message(b, statement.error_message()),
+    ];
+    let stat = b.runtime_value(entry, &arguments);
+    if let Some(global) = then_sync {
+        b.sync_descriptor(global);
+    }
+    stat
+}
+
+fn error_message<'u>(b: &mut Builder<'_, 'u>, variable: Option<Value<'u>>) -> Value<'u> {
+    match variable {
+        Some(variable) => as_descriptor(b, variable),
+        None => b.absent(b.cx().none().boxed()),
+    }
+}
+
+/// The dialect's verifier allows only a descriptor, or the address of one, here.
+fn as_descriptor<'u>(b: &mut Builder<'_, 'u>, value: Value<'u>) -> Value<'u> {
+    if value.ty().is_descriptor_address() { b.load(value) } else { value }
+}

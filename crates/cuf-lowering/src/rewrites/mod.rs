@@ -1,0 +1,4 @@
+//! Rewrites that more than one pass makes, each as a plan and its application.
+
+pub(crate) mod allocation;
+pub(crate) mod bytes;

@@ -4,6 +4,7 @@
 //! Flang 22's runtime headers and by CUDA, so none may change.
 
 mod numbering;
+pub mod registration;
 pub mod runtime;
 
 pub use numbering::{Allocator, MemoryKind, TransferMode};

@@ -1,11 +1,11 @@
-//! The constructor that each unit runs before `main`, and the list of what it registers.
+//! What a unit records about its registration: the constructor, what that lists, and the binary.
 
 use cuf_abi::runtime::{self, Entry};
 
 use crate::dialect::Procedure;
 use crate::dialect::cuf::{RegisterKernel, RegisterModule};
 use crate::dialect::fir::{AddressOf, Call, Global};
-use crate::{Side, Unit, names};
+use crate::{Attr, Editor, Rejection, Side, Unit, names};
 
 pub const CONSTRUCTOR: &str = "__cudaFortranConstructor";
 
@@ -56,5 +56,51 @@ impl<'u> Unit<'u> {
             global: self.get(Side::Host, name)?,
             size: size.as_constant()?.try_into().ok()?,
         })
+    }
+}
+
+/// The compiled device code that a unit carries until its registration is lowered.
+#[derive(Clone, Copy)]
+pub struct DeviceBinary<'u>(pub(crate) Attr<'u>);
+
+const DEVICE_BINARY: &str = "cuf.device_binary";
+const LOWERED_ABI: &str = "cuf.lowered_abi";
+
+impl<'u> DeviceBinary<'u> {
+    pub fn bytes(self) -> &'u [u8] {
+        self.0.as_bytes().expect("it was made from a string")
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the attribute {DEVICE_BINARY} must be a string of less than 4 GiB")]
+struct BadBinary;
+
+impl<'u> Unit<'u> {
+    pub fn device_binary(self) -> Result<Option<DeviceBinary<'u>>, Rejection> {
+        let Some(attr) = self.root().attr(DEVICE_BINARY) else { return Ok(None) };
+        let fits = attr.as_bytes().is_some_and(|bytes| u32::try_from(bytes.len()).is_ok());
+        if fits { Ok(Some(DeviceBinary(attr))) } else { Err(self.root().reject(BadBinary)) }
+    }
+
+    /// The ABI that has taken over registration from the constructor, if one has.
+    pub fn lowered_abi(self) -> Option<&'u str> {
+        self.root().attr(LOWERED_ABI)?.as_str()
+    }
+}
+
+impl Editor<'_> {
+    pub fn attach_device_binary(&mut self, bytes: &[u8]) {
+        self.set_attr(self.root(), DEVICE_BINARY, self.cx().string_attr(bytes));
+    }
+
+    pub fn remove_device_binary(&mut self) {
+        if self.root().has_attr(DEVICE_BINARY) {
+            self.remove_attr(self.root(), DEVICE_BINARY);
+        }
+    }
+
+    pub fn record_lowered_abi(&mut self, abi: &str) {
+        self.set_attr(self.root(), LOWERED_ABI, self.cx().string_attr(abi));
     }
 }

@@ -8,7 +8,7 @@ use crate::{Builder, Cx, Rejection, Side, Type, TypeKind, Unit, Value, View};
 
 #[derive(Debug, thiserror::Error)]
 #[error("'{0}' is an entry point of the runtime, but this declares it as something else")]
-struct Redeclared(&'static str);
+struct Redeclared(String);
 
 fn check_entries(unit: Unit<'_>, entries: &[Entry]) -> Result<(), Rejection> {
     for (entry, side) in
@@ -19,7 +19,7 @@ fn check_entries(unit: Unit<'_>, entries: &[Entry]) -> Result<(), Rejection> {
             parameters.len() == entry.parameters.len() && results.len() == entry.result.iter().len()
         };
         if !symbol.cast::<Procedure>().and_then(Procedure::signature).is_some_and(fits) {
-            return Err(symbol.op().reject(Redeclared(entry.name)));
+            return Err(symbol.op().reject(Redeclared(entry.name.into())));
         }
     }
     Ok(())
@@ -41,14 +41,14 @@ pub fn check_declarations(unit: Unit<'_>) -> Result<(), Rejection> {
 /// Fails unless [`Builder::llvm_call`] can call the function `name` with this many arguments.
 pub fn check_llvm_declaration(
     unit: Unit<'_>,
-    name: &'static str,
+    name: &str,
     parameters: usize,
 ) -> Result<(), Rejection> {
     match unit.find(Side::Host, name) {
         Some(symbol)
             if symbol.cast::<Procedure>().and_then(Procedure::llvm_arity) != Some(parameters) =>
         {
-            Err(symbol.op().reject(Redeclared(name)))
+            Err(symbol.op().reject(Redeclared(name.into())))
         }
         _ => Ok(()),
     }

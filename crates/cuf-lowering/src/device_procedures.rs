@@ -94,7 +94,7 @@ impl Pass for PlaceDeviceProcedures {
             };
             let on_host = symbol
                 .cast()
-                .map_or(OnHost::Keep, |procedure| host_side(procedure, node, &named_on_host));
+                .map_or(OnHost::Keep, |procedure| host_side(unit, procedure, node, &named_on_host));
             match (node, &on_device) {
                 (None, _) => {}
                 (_, OnDevice::Nothing) => {
@@ -158,9 +158,16 @@ impl PlaceDeviceProcedures {
     }
 }
 
-fn host_side(procedure: Procedure<'_>, reached: Option<Node>, named_on_host: &Set<&str>) -> OnHost {
+fn host_side(
+    unit: Unit<'_>,
+    procedure: Procedure<'_>,
+    reached: Option<Node>,
+    named_on_host: &Set<&str>,
+) -> OnHost {
     match procedure.proc_attr() {
         _ if !procedure.is_func() || procedure.is_host_stub() => OnHost::Keep,
+        // By then the host's symbol has become a stub that launches the kernel.
+        _ if procedure.is_kernel() && unit.lowered_abi().is_some() => OnHost::Keep,
         _ if procedure.is_kernel() && procedure.is_defined() && !procedure.is_hollow() => {
             OnHost::Hollow
         }

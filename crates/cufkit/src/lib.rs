@@ -3,14 +3,16 @@
 //! A [`Registry`] holds the passes. A [`Pipeline`] is a list of them, given by the caller or
 //! ordered by the scheduler, and runs on a [`Module`]. This is the only crate that does I/O.
 
-mod output;
+mod binary;
+mod files;
 mod pipeline;
 mod registry;
 mod render;
 
+pub use binary::attach_device_binary;
 pub use cuf_ir::{Context, Diagnostic, Format, Module, Position, Rejection, Severity};
 pub use cuf_kernel_detect::{Explanation, Report};
-pub use output::{Output, describe as describe_io_error};
+pub use files::{Output, cannot_open};
 pub use pipeline::{Observer, Pipeline, Verification};
 pub use registry::{Error, PassName, Registry, Schedule};
 pub use render::Renderer;

@@ -1,13 +1,18 @@
 //! Running passes, with the verifying and the tracing that passes leave out.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
-use cuf_ir::{AnyPass, Contract, Diagnostic, Fact, Module, Outcome, Rejection, Severity};
+use cuf_constructor::AddOffloadWrapper;
+use cuf_ir::{AnyPass, Contract, Diagnostic, Fact, Module, Outcome, Pass, Rejection, Severity};
+
+use crate::binary;
 
 /// Passes in the order in which they run.
 #[derive(Default)]
 pub struct Pipeline {
     steps: Vec<Step>,
+    device_binary: Option<PathBuf>,
 }
 
 enum Step {
@@ -49,6 +54,12 @@ impl Pipeline {
         self.steps.extend(other.steps);
     }
 
+    /// Has the module carry this file. It is read only if the unit has something to register, or
+    /// if the pipeline adds the link-time wrapper, which always needs it.
+    pub fn set_device_binary(&mut self, file: impl Into<PathBuf>) {
+        self.device_binary = Some(file.into());
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().map(Step::name)
     }
@@ -64,10 +75,18 @@ impl Pipeline {
         verification: Verification,
         observer: &mut dyn Observer,
     ) -> Result<(), Rejection> {
+        const WRAPPER: &str = AddOffloadWrapper::CONTRACT.name;
+        let mut unread = self.device_binary.as_deref();
+        if let Some(file) = unread.take_if(|_| self.names().all(|name| name != WRAPPER)) {
+            binary::attach_file_if_needed(module, file)?;
+        }
         let mut held = Vec::new();
         let mut is_verified = true;
         for step in &self.steps {
             let name = step.name();
+            if let Some(file) = unread.take_if(|_| name == WRAPPER) {
+                binary::attach_file(module, file)?;
+            }
             let _span = tracing::info_span!("pass", name).entered();
             if verification == Verification::EachPass {
                 held = facts_after(step.contract(), held, module);

@@ -46,7 +46,9 @@ impl Registry {
             .add(cuf_lowering::StageKernelArguments)
             .add(cuf_lowering::VerifyDevice)
             .add(cuf_device_global::CloneDeviceGlobals)
-            .add(cuf_constructor::AddConstructor::default());
+            .add(cuf_constructor::AddConstructor::default())
+            .add(cuf_constructor::LowerRegistration::default())
+            .add(cuf_constructor::AddOffloadWrapper::default());
         registry
     }
 

@@ -2,7 +2,7 @@ use melior::ir::attribute::{
     ArrayAttribute, DenseI32ArrayAttribute, DenseI64ArrayAttribute, DictionaryAttribute,
     FloatAttribute, IntegerAttribute, TypeAttribute,
 };
-use melior::ir::{Attribute, AttributeLike};
+use melior::ir::{Attribute, AttributeLike, TypeLike};
 use mlir_sys::{MlirAttribute, MlirContext};
 
 use super::{Cx, Type, bytes_of, identified_by_address, string_ref, text_of};
@@ -170,6 +170,18 @@ impl<'u> Cx<'u> {
 
     pub(crate) fn i64_array_attr(self, elements: &[i64]) -> Attr<'u> {
         Attr(DenseI64ArrayAttribute::new(self.0, elements).into())
+    }
+
+    pub(crate) fn i32_vector_attr(self, elements: &[i32]) -> Attr<'u> {
+        let ty = melior::ir::Type::vector(&[elements.len() as u64], self.integer(32).0).to_raw();
+        // SAFETY: the type is a live vector of as many `i32` as are copied.
+        unsafe {
+            Attr(Attribute::from_raw(mlir_sys::mlirDenseElementsAttrInt32Get(
+                ty,
+                elements.len() as isize,
+                elements.as_ptr(),
+            )))
+        }
     }
 
     pub(crate) fn symbol_attr(self, name: &str) -> Attr<'u> {

@@ -28,7 +28,9 @@ pub(crate) fn check(unit: Unit<'_>) -> Result<(), Rejection> {
     faults.extend(
         unit.all::<KernelLaunch>().filter_map(|launch| launched_kernel(unit, launch).err()),
     );
-    faults.extend(registration_faults(unit));
+    if unit.lowered_abi().is_none() {
+        faults.extend(registration_faults(unit));
+    }
     Rejection::unless_empty(faults)
 }
 

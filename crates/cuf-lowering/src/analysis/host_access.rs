@@ -92,7 +92,9 @@ fn touched_operands(unit: Unit<'_>, op: Op<'_>) -> Option<Touches> {
         Some(Touches::Only(0))
     } else if op.is::<Store>() {
         Some(Touches::Only(1))
-    } else if op.is::<CopyMemory>() || op.is::<MoveBytes>() || op.is::<OpaqueAccess>() {
+    } else if let Some(access) = op.cast::<OpaqueAccess>() {
+        Some(access.address_position().map_or(Touches::All, Touches::Only))
+    } else if op.is::<CopyMemory>() || op.is::<MoveBytes>() {
         Some(Touches::All)
     } else if op.is::<Allocate>() || op.is::<Deallocate>() || op.is::<DataTransfer>() {
         Some(Touches::Descriptors)

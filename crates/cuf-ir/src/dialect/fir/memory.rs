@@ -125,6 +125,11 @@ impl<'u> Store<'u> {
 }
 
 impl OpaqueAccess<'_> {
+    /// The position of its one address, if its other operands can be addresses that are only data.
+    pub fn address_position(self) -> Option<usize> {
+        (self.name() == "llvm.store").then_some(1)
+    }
+
     /// Whether it replaces the contents of its operand `index` without reading them.
     pub fn overwrites(self, index: usize) -> bool {
         matches!(

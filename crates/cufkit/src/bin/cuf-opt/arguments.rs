@@ -67,6 +67,9 @@ pub struct Flags {
     /// Use one thread
     #[arg(long)]
     pub mlir_disable_threading: bool,
+    /// Store this file in the module as its compiled device code, if it has anything to register
+    #[arg(long, value_name = "FILE")]
+    pub cuf_device_binary: Option<PathBuf>,
     /// Print the schedule, with the reason for each step, in place of running it
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "text", value_name = "STYLE")]
     pub cuf_print_schedule: Option<GraphStyle>,

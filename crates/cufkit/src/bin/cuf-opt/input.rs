@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use cufkit::{Rejection, describe_io_error};
+use cufkit::{Rejection, cannot_open};
 
 pub const SPLIT_MARKER: &str = "// -----";
 
@@ -35,13 +35,8 @@ impl Input {
                 file.read_to_end(&mut bytes).map(|_| metadata.is_file())
             })
         };
-        let cannot_open = |error| {
-            Rejection::unlocated(format!(
-                "cannot open file '{name}': {}",
-                describe_io_error(&error)
-            ))
-        };
-        Ok(Self { can_be_read_again: read.map_err(cannot_open)?, name, bytes })
+        let can_be_read_again = read.map_err(|error| cannot_open(path, &error))?;
+        Ok(Self { name, bytes, can_be_read_again })
     }
 
     pub fn into_chunks(self, split: bool) -> Vec<Chunk> {

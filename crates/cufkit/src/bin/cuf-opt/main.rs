@@ -51,7 +51,10 @@ fn run(renderer: &mut Renderer) -> Result<ExitCode, Rejection> {
         return output.commit().map(|()| ExitCode::SUCCESS);
     }
 
-    let pipeline = requests::pipeline(&registry, &requests)?;
+    let mut pipeline = requests::pipeline(&registry, &requests)?;
+    if let Some(file) = &flags.cuf_device_binary {
+        pipeline.set_device_binary(file);
+    }
     let instruments = Instruments::new(&flags, &registry)?;
     let input = Input::read(&flags.input)?;
     if !input.can_be_read_again {

@@ -1,4 +1,10 @@
-//! The `llvm` dialect.
+//! The `llvm` dialect: here, its functions and the list of constructors.
+
+mod global;
+mod instructions;
+
+pub use global::{Global, Initial, NewGlobal};
+pub use instructions::{MoveBytes, Predicate};
 
 use super::{Procedure, views};
 use crate::{Attr, Builder, Cx, Editor, Side, Type, Unit, Value, View};
@@ -6,28 +12,6 @@ use crate::{Attr, Builder, Cx, Editor, Side, Type, Unit, Value, View};
 views! {
     /// A list of functions that run before `main`.
     Constructors = "llvm.mlir.global_ctors";
-    Global = "llvm.mlir.global";
-    MoveBytes = "llvm.intr.memmove" | "llvm.intr.memcpy";
-}
-
-impl<'u> MoveBytes<'u> {
-    pub fn target(self) -> Value<'u> {
-        self.operand(0)
-    }
-
-    pub fn source(self) -> Value<'u> {
-        self.operand(1)
-    }
-
-    pub fn length(self) -> Value<'u> {
-        self.operand(2)
-    }
-}
-
-impl Global<'_> {
-    pub fn address_space(self) -> u32 {
-        self.attr("addr_space").and_then(Attr::as_int).unwrap_or(0) as u32
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +19,7 @@ pub enum Linkage {
     Private,
     Internal,
     Weak,
+    Appending,
     External,
 }
 
@@ -44,6 +29,7 @@ impl Linkage {
             Self::Private => "#llvm.linkage<private>",
             Self::Internal => "#llvm.linkage<internal>",
             Self::Weak => "#llvm.linkage<weak>",
+            Self::Appending => "#llvm.linkage<appending>",
             Self::External => "#llvm.linkage<external>",
         })
     }
@@ -144,72 +130,7 @@ impl<'u> Builder<'_, 'u> {
         self.op("llvm.return").build();
     }
 
-    pub fn llvm_integer(&mut self, bits: u32, value: i64) -> Value<'u> {
-        let (cx, ty) = (self.cx(), self.cx().integer(bits));
-        self.op("llvm.mlir.constant").attr("value", cx.int_attr(ty, value)).value(ty)
-    }
-
-    pub fn llvm_null(&mut self) -> Value<'u> {
-        let ty = self.cx().llvm_pointer();
-        self.op("llvm.mlir.zero").value(ty)
-    }
-
-    /// The address of an `llvm.func`, or of an `llvm.mlir.global` in the generic address space.
-    pub fn llvm_address_of(&mut self, name: &str) -> Value<'u> {
-        let cx = self.cx();
-        self.op("llvm.mlir.addressof")
-            .attr("global_name", cx.symbol_attr(name))
-            .value(cx.llvm_pointer())
-    }
-
-    /// The generic address of a global in any address space.
-    pub fn llvm_address_of_global(&mut self, global: Global<'u>) -> Value<'u> {
-        let (cx, name) = (self.cx(), global.symbol_name().unwrap_or_default());
-        if global.address_space() == 0 {
-            return self.llvm_address_of(name);
-        }
-        let op = self.op("llvm.mlir.addressof").attr("global_name", cx.symbol_attr(name));
-        let address = op.value(cx.llvm_pointer_in(global.address_space()));
-        self.op("llvm.addrspacecast").operands(&[address]).value(cx.llvm_pointer())
-    }
-
-    /// Room for `count` values, made once for each call of the function.
-    pub fn llvm_temporary(&mut self, ty: Type<'u>, count: usize) -> Value<'u> {
-        let (cx, mut b) = (self.cx(), self.at_frame());
-        let count = b.llvm_integer(32, count as i64);
-        b.op("llvm.alloca")
-            .operands(&[count])
-            .attr("elem_type", cx.type_attr(ty))
-            .value(cx.llvm_pointer())
-    }
-
-    pub fn llvm_store(&mut self, value: Value<'u>, address: Value<'u>) {
-        self.op("llvm.store").operands(&[value, address]).build();
-    }
-
-    /// The address `index` values of type `element` past `base`.
-    pub fn llvm_offset(
-        &mut self,
-        base: Value<'u>,
-        element: Type<'u>,
-        index: Value<'u>,
-    ) -> Value<'u> {
-        // This marks an index as one of the operands.
-        let indices = self.cx().i32_array_attr(&[i32::MIN]);
-        let element = self.cx().type_attr(element);
-        let op = self
-            .op("llvm.getelementptr")
-            .operands(&[base, index])
-            .attr("rawConstantIndices", indices);
-        op.attr("elem_type", element).value(base.ty())
-    }
-
-    /// Widens a signed integer or an `index` to `i64`.
-    pub fn llvm_widen(&mut self, value: Value<'u>) -> Value<'u> {
-        let wide = self.cx().integer(64);
-        if value.ty() == wide || !value.ty().is_llvm() {
-            return self.index_cast(value, wide);
-        }
-        self.op("llvm.sext").operands(&[value]).value(wide)
+    pub fn llvm_return_value(&mut self, value: Value<'u>) {
+        self.op("llvm.return").operands(&[value]).build();
     }
 }

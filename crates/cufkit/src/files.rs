@@ -1,4 +1,4 @@
-//! Writing a result so that a failure leaves the earlier one as it was.
+//! Errors about files, and writing a result so that a failure leaves the earlier one as it was.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -63,12 +63,16 @@ fn open(path: &Path) -> io::Result<Opened> {
     Ok((Box::new(file), Some((temporary, path))))
 }
 
+pub fn cannot_open(path: &Path, error: &io::Error) -> Rejection {
+    Rejection::unlocated(format!("cannot open file '{}': {}", path.display(), describe(error)))
+}
+
 fn cannot_write(shown: &str, error: &io::Error) -> Rejection {
     Rejection::unlocated(format!("cannot write {shown}: {}", describe(error)))
 }
 
 /// An I/O error as C programs show it, without Rust's `(os error 2)`.
-pub fn describe(error: &io::Error) -> String {
+pub(crate) fn describe(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().to_owned()
 }

@@ -1,8 +1,9 @@
 //! The contracts between compiled code and the runtime, stated once for both.
 //!
-//! This crate has no dependencies and no behaviour. The numbers and names in it are fixed by
+//! This crate has no dependencies. Apart from `cpu`, its numbers and names are fixed by
 //! Flang 22's runtime headers and by CUDA, so none may change.
 
+pub mod cpu;
 mod numbering;
 pub mod registration;
 pub mod runtime;

@@ -25,9 +25,16 @@ config.environment["PATH"] = os.pathsep.join([str(programs), os.environ["PATH"]]
 
 # Flang writes module files where it runs, so each test gets a folder of its own.
 FRONTEND = "mkdir -p %t.modules && flang -fc1 -x cuda -module-dir %t.modules -o -"
+# The host's half of a lowered module. The device module goes first: fir-opt crashes on FIR in it.
+TO_LLVM_IR = (
+    "sed '/^  gpu.module /,/^  }/d'"
+    " | fir-opt --cfg-conversion --cg-rewrite --target-rewrite --fir-to-llvm-ir"
+    " | mlir-translate --allow-unregistered-dialect --mlir-to-llvmir"
+)
 config.recursiveExpansionLimit = 2
 config.substitutions += [
     ("%emit_hlfir", f"{FRONTEND} -emit-hlfir"),
     ("%emit_fir", f"{FRONTEND} -emit-fir"),
+    ("%to_llvm_ir", TO_LLVM_IR),
     ("%root", str(root)),
 ]

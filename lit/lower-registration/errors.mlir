@@ -26,7 +26,7 @@ module attributes {cuf.device_binary = "image"} {
 // -----
 
 // expected-error @+1 {{'__cudaRegisterManagedVar' is an entry point of the runtime, but this declares it as something else}}
-llvm.func @__cudaRegisterManagedVar(!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr, i64, i32)
+fir.global @__cudaRegisterManagedVar : i32
 
 // -----
 

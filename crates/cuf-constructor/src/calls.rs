@@ -23,23 +23,21 @@ pub(crate) struct Entity<'u> {
 
 /// Fails if the unit declares one of the vendor's functions as something else.
 pub(crate) fn check_declarations(unit: Unit<'_>, vendor: Vendor) -> Result<(), Rejection> {
-    let managed = if vendor.managed == ManagedForm::LikeVariable { 8 } else { 6 };
-    let functions = [
-        ("RegisterFatBinary", 1),
-        ("RegisterFatBinaryEnd", 1),
-        ("UnregisterFatBinary", 1),
-        ("InitModule", 1),
-        ("RegisterFunction", 10),
-        ("RegisterVar", 8),
-        ("RegisterManagedVar", managed),
-        ("RegisterSurface", 6),
-        ("RegisterTexture", 7),
-        ("PopCallConfiguration", 4),
+    const FUNCTIONS: [&str; 10] = [
+        "RegisterFatBinary",
+        "RegisterFatBinaryEnd",
+        "UnregisterFatBinary",
+        "InitModule",
+        "RegisterFunction",
+        "RegisterVar",
+        "RegisterManagedVar",
+        "RegisterSurface",
+        "RegisterTexture",
+        "PopCallConfiguration",
     ];
-    let check = |(name, parameters)| {
-        cuf_ir::runtime::check_llvm_declaration(unit, &vendor.function(name), parameters)
-    };
-    functions.into_iter().try_for_each(check)
+    FUNCTIONS
+        .into_iter()
+        .try_for_each(|name| cuf_ir::runtime::check_llvm_declaration(unit, &vendor.function(name)))
 }
 
 impl<'u> Registrar<'u> {

@@ -31,7 +31,7 @@ pub(crate) fn check_names(unit: Unit<'_>) -> Result<(), Rejection> {
     {
         return Err(taken.op().reject(Error::Reserved(CONSTRUCTOR)));
     }
-    cuf_ir::runtime::check_llvm_declaration(unit, runtime::REGISTER_ALLOCATOR.name, 0)
+    cuf_ir::runtime::check_llvm_declaration(unit, runtime::REGISTER_ALLOCATOR.name)
 }
 
 pub(crate) fn manifest_of<'u>(

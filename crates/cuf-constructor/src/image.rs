@@ -33,7 +33,7 @@ pub(crate) fn check_names(unit: Unit<'_>, vendor: Vendor) -> Result<(), Rejectio
         return Err(taken.op().reject(Reserved(taken.name().into())));
     }
     calls::check_declarations(unit, vendor)?;
-    cuf_ir::runtime::check_llvm_declaration(unit, "atexit", 1)
+    cuf_ir::runtime::check_llvm_declaration(unit, "atexit")
 }
 
 /// Defines an internal function at the end of the host's module.

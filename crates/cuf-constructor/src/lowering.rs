@@ -17,7 +17,7 @@ use cuf_kernel_detect::Registrable;
 use cuf_kernel_detect::facts::CONSTRUCTOR_BUILT;
 
 use crate::calls::{self, Entity, Registrar};
-use crate::stubs::{DefaultStream, LAUNCH_PARAMETERS, Stub};
+use crate::stubs::{DefaultStream, Stub};
 use crate::{constructor, entries, image};
 
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +85,8 @@ enum Error {
         "the registration has been lowered already, without a device binary; attach the binary before lowering"
     )]
     LateBinary,
+    #[error("the unit has device code that is not in its device module yet; run --cuf-lower first")]
+    NotLowered,
 }
 
 /// Clang's, which is the default for any constructor.
@@ -126,7 +128,7 @@ impl Pass for LowerRegistration {
         let vendor = self.vendor();
         let binary = unit.device_binary()?.filter(|_| self.abi != Abi::OffloadEntries);
         match unit.lowered_abi() {
-            Some(abi) if abi != self.abi.name() => {
+            Some(abi) if abi != self.record() => {
                 return Err(unit.root().reject(Error::OtherAbi(abi.into())));
             }
             Some(_) if binary.is_some() && !image::is_embedded(unit, vendor) => {
@@ -141,11 +143,15 @@ impl Pass for LowerRegistration {
         cuf_ir::runtime::check_llvm_declaration(
             unit,
             &self.default_stream.launch_function(vendor),
-            LAUNCH_PARAMETERS,
         )?;
         let manifest = match unit.manifest() {
             Some(manifest) => manifest,
-            None => constructor::manifest_of(unit, &Registrable::of(unit))?,
+            None => match Registrable::of(unit) {
+                registrable if registrable.has_pending => {
+                    return Err(unit.root().reject(Error::NotLowered));
+                }
+                registrable => constructor::manifest_of(unit, &registrable)?,
+            },
         };
         if binary.is_some() && manifest.has_module {
             image::check_names(unit, vendor)?;
@@ -179,7 +185,7 @@ impl Pass for LowerRegistration {
         if stubs.is_empty() && variables.is_empty() {
             return;
         }
-        edit.record_lowered_abi(self.abi.name());
+        edit.record_lowered_abi(&self.record());
         let vendor = self.vendor();
         let stubs: Vec<_> =
             stubs.into_iter().map(|stub| stub.build(edit, vendor, self.default_stream)).collect();
@@ -194,6 +200,16 @@ impl Pass for LowerRegistration {
 }
 
 impl LowerRegistration {
+    /// What the module remembers of this lowering.
+    fn record(&self) -> String {
+        match self.abi {
+            Abi::OffloadEntries if self.offload_kind != CUDA => {
+                format!("{} for {}", self.abi.name(), self.offload_kind.name)
+            }
+            abi => abi.name().into(),
+        }
+    }
+
     fn vendor(&self) -> Vendor {
         if let Abi::Direct(vendor) = self.abi { vendor } else { self.offload_kind }
     }

@@ -1,4 +1,4 @@
-//! Makes the host symbol of a kernel launch it, so that C's `kernel<<<...>>>(...)` works on it.
+//! Makes the host symbol of a kernel launch it, with the configuration that C code has pushed.
 
 use std::str::FromStr;
 
@@ -37,9 +37,6 @@ impl DefaultStream {
         )
     }
 }
-
-/// The key, the grid and the block in two parts each, the arguments, the shared bytes, the stream.
-pub(crate) const LAUNCH_PARAMETERS: usize = 8;
 
 pub(crate) struct Stub<'u> {
     kernel: Procedure<'u>,

@@ -24,8 +24,14 @@ impl Default for AddOffloadWrapper {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the offload wrapper needs a device binary; give one with --cuf-device-binary=FILE")]
-struct NoBinary;
+enum Error {
+    #[error("the offload wrapper needs a device binary; give one with --cuf-device-binary=FILE")]
+    NoBinary,
+    #[error(
+        "the offload wrapper registers an entry table, but this unit was lowered to abi={0}, which has none"
+    )]
+    NoTable(String),
+}
 
 /// LLVM's: the first that is not reserved, so that the program's own constructors can launch.
 const PRIORITY: u16 = 101;
@@ -55,7 +61,10 @@ impl Pass for AddOffloadWrapper {
             return Ok(None);
         }
         image::check_names(unit, self.vendor)?;
-        unit.device_binary()?.map(Some).ok_or_else(|| unit.root().reject(NoBinary))
+        if let Some(abi) = unit.lowered_abi().filter(|abi| abi.parse::<Vendor>().is_ok()) {
+            return Err(unit.root().reject(Error::NoTable(abi.into())));
+        }
+        unit.device_binary()?.map(Some).ok_or_else(|| unit.root().reject(Error::NoBinary))
     }
 
     fn apply<'u>(&self, plan: Self::Plan<'u>, edit: &mut Editor<'u>) {

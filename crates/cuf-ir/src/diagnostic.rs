@@ -44,6 +44,18 @@ impl Rejection {
         Diagnostic::new(Severity::Error, None, error).into()
     }
 
+    /// Reports a panic in `what` as a fault of ours, not of the input.
+    pub fn from_panic(what: &str, panic: &(dyn std::any::Any + Send)) -> Self {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Self::unlocated(format!(
+            "internal error: {what} failed: {}",
+            message.unwrap_or("it panicked")
+        ))
+    }
+
     /// Attaches notes to the last diagnostic.
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = Diagnostic>) -> Self {
         if let Some(last) = self.diagnostics.last_mut() {

@@ -96,7 +96,17 @@ impl<'u> Editor<'u> {
     /// Moves every block of `source` to the end of `target`.
     pub fn move_blocks(&mut self, source: Region<'u>, target: Region<'u>) {
         self.touch();
-        mutate::move_blocks(source, target);
+        mutate::move_blocks(source, 0, target);
+    }
+
+    /// Moves a body so that it goes on from `block`, with `arguments` in place of its own.
+    pub fn splice_body(&mut self, body: Region<'u>, block: Block<'u>, arguments: &[Value<'u>]) {
+        let Some(entry) = body.entry() else { return };
+        entry.arguments().zip(arguments).for_each(|(old, &new)| self.replace_uses(old, new));
+        while let Some(op) = entry.first() {
+            self.at_end(block, op.location()).adopt(op);
+        }
+        mutate::move_blocks(body, 1, block.region());
     }
 
     /// The symbol that has this name now.

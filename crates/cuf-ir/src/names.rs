@@ -31,6 +31,14 @@ pub fn fortran_name(name: &str) -> &str {
     }
 }
 
+/// A symbol as a Fortran programmer knows it: `'solve' of module 'grid'`.
+pub fn describe(name: &str) -> String {
+    let scope = split(name).and_then(|parts| parts.scope.strip_prefix("_QM"));
+    let module = scope.and_then(|scope| scope.split(|c: char| c.is_ascii_uppercase()).next());
+    let module = module.map(|module| format!(" of module '{module}'")).unwrap_or_default();
+    format!("'{}'{module}", fortran_name(name))
+}
+
 /// The global that describes a derived type at run time: `_QMmTtK4` has `_QMmE.dt.t.4`.
 pub fn type_descriptor(record: &str) -> Option<String> {
     type_information("dt", record)

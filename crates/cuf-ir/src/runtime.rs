@@ -38,19 +38,11 @@ pub fn check_declarations(unit: Unit<'_>) -> Result<(), Rejection> {
     check_entries(unit, &entries)
 }
 
-/// Fails unless [`Builder::llvm_call`] can call the function `name` with this many arguments.
-pub fn check_llvm_declaration(
-    unit: Unit<'_>,
-    name: &str,
-    parameters: usize,
-) -> Result<(), Rejection> {
-    match unit.find(Side::Host, name) {
-        Some(symbol)
-            if symbol.cast::<Procedure>().and_then(Procedure::llvm_arity) != Some(parameters) =>
-        {
-            Err(symbol.op().reject(Redeclared(name.into())))
-        }
-        _ => Ok(()),
+/// Fails unless [`Builder::llvm_call`] can call the function `name`.
+pub fn check_llvm_declaration(unit: Unit<'_>, name: &str) -> Result<(), Rejection> {
+    match unit.find(Side::Host, name).filter(|symbol| !symbol.op().is::<Procedure>()) {
+        Some(symbol) => Err(symbol.op().reject(Redeclared(name.into()))),
+        None => Ok(()),
     }
 }
 

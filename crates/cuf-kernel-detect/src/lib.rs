@@ -5,12 +5,14 @@
 
 pub mod facts;
 mod kernels;
+mod presence;
 mod reach;
 mod registrable;
 mod report;
 mod uses;
 
 pub use kernels::{Kernel, kernels};
+pub use presence::has_cuda_fortran;
 pub use reach::{Link, Reach, Root, Unresolved};
 pub use registrable::Registrable;
 pub use report::{Explanation, KernelEntry, LoopEntry, Report, VariableEntry};

@@ -13,7 +13,7 @@ pub struct Registrable<'u> {
     /// The host's side of the variables that the device module holds too, in module order.
     pub variables: Vec<Global<'u>>,
     /// Whether lowering will add to these: a kernel, a kernel loop or a variable is still to go.
-    has_pending: bool,
+    pub has_pending: bool,
 }
 
 impl<'u> Registrable<'u> {

@@ -92,7 +92,7 @@ fn plan_launch<'u>(unit: Unit<'u>, launch: Launch<'u>) -> Result<PlannedLaunch<'
         (None, Some(ProcAttr::GridGlobal)) => runtime::LAUNCH_COOPERATIVE_KERNEL,
         (None, _) => runtime::LAUNCH_KERNEL,
     };
-    cuf_ir::runtime::check_llvm_declaration(unit, entry.name, entry.parameters.len())?;
+    cuf_ir::runtime::check_llvm_declaration(unit, entry.name)?;
     Ok(PlannedLaunch { launch, entry, key, stream })
 }
 

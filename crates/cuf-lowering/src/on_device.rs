@@ -2,8 +2,9 @@
 
 use cuf_ir::dialect::Procedure;
 use cuf_ir::dialect::arith::Binary;
+use cuf_ir::dialect::cf::ConditionalBranch;
 use cuf_ir::dialect::fir::{Call, Convert, If};
-use cuf_ir::{Contract, Editor, Pass, Rejection, Side, Unit, Value};
+use cuf_ir::{Contract, Editor, Op, Pass, Rejection, Set, Side, Unit, Value};
 use cuf_kernel_detect::facts::DEVICE_PROCEDURES_PLACED;
 use cuf_kernel_detect::{Reach, resolve};
 
@@ -17,7 +18,7 @@ pub struct Folding<'u> {
     call: Call<'u>,
     answer: bool,
     /// Each with the value that its condition has.
-    branches: Vec<(If<'u>, bool)>,
+    branches: Vec<(Op<'u>, bool)>,
 }
 
 impl Pass for FoldOnDevice {
@@ -42,12 +43,24 @@ impl Pass for FoldOnDevice {
     }
 
     fn apply<'u>(&self, plan: Self::Plan<'u>, edit: &mut Editor<'u>) {
-        for Folding { call, answer, branches } in plan {
+        // Later calls go first, since folding a branch can erase what follows it.
+        for Folding { call, answer, branches } in
+            plan.into_iter().rev().filter(|it| it.call.block().is_some())
+        {
             let mut b = edit.before(*call);
             let answer = b.bool(answer);
             let answer = b.convert(answer, call.result().ty());
             edit.replace(*call, answer);
-            branches.into_iter().for_each(|(branch, condition)| keep_only(edit, branch, condition));
+            for (branch, condition) in
+                branches.into_iter().filter(|(branch, _)| branch.block().is_some())
+            {
+                match branch.cast() {
+                    Some(structured) => keep_only(edit, structured, condition),
+                    None => {
+                        jump_only(edit, branch.cast().expect("it is one or the other"), condition)
+                    }
+                }
+            }
         }
     }
 }
@@ -61,12 +74,14 @@ fn awaits_device_copy(unit: Unit<'_>, call: Call<'_>) -> bool {
 }
 
 /// The other side's branch may use what this side does not have, so it cannot wait for LLVM.
-fn decided_branches(result: Value<'_>, answer: bool) -> Vec<(If<'_>, bool)> {
+fn decided_branches(result: Value<'_>, answer: bool) -> Vec<(Op<'_>, bool)> {
     let (mut pending, mut branches) = (vec![(result, answer)], Vec::new());
     while let Some((value, truth)) = pending.pop() {
         for user in value.users() {
-            if let Some(branch) = user.cast::<If>() {
-                branches.push((branch, truth));
+            if user.is::<If>()
+                || user.cast::<ConditionalBranch>().is_some_and(|jump| jump.condition() == value)
+            {
+                branches.push((user, truth));
             } else if user.is::<Convert>() {
                 pending.push((user.result(), truth));
             } else if matches!(Binary::of(user), Some((Binary::Xor, [_, one])) if one.as_constant() == Some(1))
@@ -86,4 +101,22 @@ fn keep_only<'u>(edit: &mut Editor<'u>, branch: If<'u>, condition: bool) {
     taken.into_iter().for_each(|op| b.adopt(op));
     branch.results().zip(yielded).for_each(|(result, value)| edit.replace_uses(result, value));
     edit.erase(*branch);
+}
+
+/// Also empties the blocks that can then no longer be reached.
+fn jump_only<'u>(edit: &mut Editor<'u>, branch: ConditionalBranch<'u>, condition: bool) {
+    let region = branch.block().expect("it has not been erased").region();
+    edit.before(*branch).branch(branch.target(condition), &branch.arguments(condition));
+    edit.erase(*branch);
+    let (mut pending, mut live): (Vec<_>, _) =
+        (region.entry().into_iter().collect(), Set::default());
+    while let Some(block) = pending.pop() {
+        if live.insert(block) {
+            pending.extend(block.terminator().into_iter().flat_map(Op::successors));
+        }
+    }
+    for dead in region.blocks().filter(|block| !live.contains(block)) {
+        dead.ops().collect::<Vec<_>>().into_iter().for_each(|op| edit.erase(op));
+        edit.at_end(dead, branch.location()).unreachable();
+    }
 }

@@ -5,6 +5,14 @@ use crate::{Builder, Type, Value};
 
 views! {
     Module = "builtin.module";
+    ConversionCast = "builtin.unrealized_conversion_cast";
+}
+
+impl<'u> ConversionCast<'u> {
+    /// `None` unless it casts exactly one value.
+    pub fn input(self) -> Option<Value<'u>> {
+        (self.operands().len() == 1 && self.results().len() == 1).then(|| self.operand(0))
+    }
 }
 
 impl<'u> Builder<'_, 'u> {

@@ -5,6 +5,7 @@
 mod arguments;
 pub mod arith;
 pub mod builtin;
+pub mod cf;
 pub mod cuf;
 pub mod fir;
 pub mod gpu;

@@ -1,6 +1,6 @@
 //! The `nvvm` dialect, in which Flang spells device intrinsics whatever the target.
 
-use crate::{Builder, Value};
+use crate::{Builder, Cx, Op, Value};
 
 /// The four triples that place a thread in its grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,46 @@ impl Register {
             ],
         }
     }
+}
+
+/// The operations that have one meaning, by their names without `nvvm.`.
+const PLAIN_BUILTINS: [(&str, &str); 5] = [
+    ("barrier0", "barrier"),
+    ("bar.warp.sync", "warp_barrier"),
+    ("read.ptx.sreg.clock", "clock"),
+    ("read.ptx.sreg.clock64", "clock64"),
+    ("read.ptx.sreg.globaltimer", "global_timer"),
+];
+
+/// The others, with the attribute that picks the meaning, and its value.
+const VARIANT_BUILTINS: [(&str, &str, &str, &str); 10] = [
+    ("barrier", "reductionOp", "#nvvm.reduction<and>", "barrier_and"),
+    ("barrier", "reductionOp", "#nvvm.reduction<or>", "barrier_or"),
+    ("barrier", "reductionOp", "#nvvm.reduction<popc>", "barrier_count"),
+    ("memory.barrier", "scope", "#nvvm.mem_scope<cta>", "fence_block"),
+    ("memory.barrier", "scope", "#nvvm.mem_scope<gpu>", "fence_device"),
+    ("memory.barrier", "scope", "#nvvm.mem_scope<sys>", "fence_system"),
+    ("vote.sync", "kind", "#nvvm<vote_sync_kind all>", "vote_all"),
+    ("vote.sync", "kind", "#nvvm<vote_sync_kind any>", "vote_any"),
+    ("vote.sync", "kind", "#nvvm<vote_sync_kind ballot>", "vote_ballot"),
+    ("match.sync", "kind", "#nvvm<match_sync_kind any>", "match_any"),
+];
+
+/// What an operation of this dialect does, as a name that every target's device library defines
+/// with the operation's own operands and result. `None` if no library has it.
+pub fn builtin_name<'u>(cx: Cx<'u>, op: Op<'u>) -> Option<String> {
+    let name = op.name().strip_prefix("nvvm.")?;
+    if Register::ALL.iter().any(|register| register.reads().contains(&op.name())) {
+        return Some(name.strip_prefix("read.ptx.sreg.")?.replace('.', "_"));
+    }
+    if let Some((_, builtin)) = PLAIN_BUILTINS.iter().find(|(plain, _)| *plain == name) {
+        return Some((*builtin).into());
+    }
+    let mut variants = VARIANT_BUILTINS.iter().filter(|variant| variant.0 == name);
+    let &(.., builtin) =
+        variants.find(|&&(_, attr, value, _)| op.attr(attr) == Some(cx.spelled_attr(value)))?;
+    let is_wide = op.operands().any(|operand| operand.ty() == cx.integer(64));
+    Some(format!("{builtin}{}", if is_wide { "64" } else { "" }))
 }
 
 impl<'u> Builder<'_, 'u> {

@@ -1,8 +1,9 @@
-//! Functions of any dialect, and the control flow inside them.
+//! Functions of any dialect.
 
 use super::cuf::ProcAttr;
+use super::fir::Call;
 use super::views;
-use crate::{Attr, Block, Builder, Editor, Op, Region, Type, Value};
+use crate::{Attr, Block, Builder, Editor, Op, Region, Type};
 
 views! {
     Procedure = "func.func" | "gpu.func" | "llvm.func";
@@ -48,11 +49,6 @@ impl<'u> Procedure<'u> {
         self.attr("function_type")?.as_type()?.signature()
     }
 
-    /// The number of parameters of an `llvm.func`.
-    pub fn llvm_arity(self) -> Option<usize> {
-        self.attr("function_type")?.as_type().filter(|_| self.is_llvm()).map(Type::llvm_arity)
-    }
-
     pub fn is_func(self) -> bool {
         self.0.name() == "func.func"
     }
@@ -89,6 +85,18 @@ impl<'u> Procedure<'u> {
             blocks_per_multiprocessor,
             blocks_per_cluster,
         })
+    }
+
+    /// The bound on a block's threads, and the fewest blocks for a multiprocessor, of a `gpu.func`.
+    pub fn device_bounds(self) -> (Option<i64>, Option<i64>) {
+        let threads = self.attr("nvvm.maxntid").and_then(Attr::as_i32_array);
+        let threads = threads.map(|sizes| sizes.into_iter().map(i64::from).product());
+        (threads, self.attr("nvvm.minctasm").and_then(Attr::as_int))
+    }
+
+    /// The name that it had before Flang's code generation gave it its name in the object.
+    pub fn unique_name(self) -> Option<&'u str> {
+        self.attr("fir.internal_name")?.as_str()
     }
 
     pub fn cluster_dims(self) -> Option<[i64; 3]> {
@@ -132,7 +140,7 @@ impl<'u> Builder<'_, 'u> {
         Procedure(op)
     }
 
-    pub(crate) fn declare_runtime(&mut self, name: &str, signature: Type<'u>) -> Procedure<'u> {
+    pub fn declare_runtime(&mut self, name: &str, signature: Type<'u>) -> Procedure<'u> {
         let cx = self.cx();
         let op = self
             .op("func.func")
@@ -186,20 +194,29 @@ impl<'u> Builder<'_, 'u> {
         Procedure(op)
     }
 
+    /// A `func.func` like `original`, a `gpu.func`, with these parameters and an empty entry block.
+    pub fn func_like(&mut self, original: Procedure<'u>, parameters: &[Type<'u>]) -> Procedure<'u> {
+        let (cx, (_, results)) = (self.cx(), original.signature().expect("it is a gpu.func"));
+        let is_kept = |name: &str| {
+            !name.starts_with("gpu.")
+                && !name.starts_with("nvvm.")
+                && !["function_type", "workgroup_attributions"].contains(&name)
+        };
+        let op = self
+            .op("func.func")
+            .attrs(original.attrs().into_iter().filter(|(name, _)| is_kept(name)));
+        let op = op
+            .attr("function_type", cx.type_attr(cx.function(parameters, &results)))
+            .regions(1)
+            .build();
+        self.enter_region(op, 0, parameters);
+        self.respell_returns(original.body(), "gpu.return", "func.return");
+        Procedure(op)
+    }
+
     /// Ends a block of a `func.func`.
     pub fn return_nothing(&mut self) {
         self.op("func.return").build();
-    }
-
-    pub fn branch(&mut self, target: Block<'u>, arguments: &[Value<'u>]) {
-        self.op("cf.br").operands(arguments).successors(&[target]).build();
-    }
-
-    pub fn branch_if(&mut self, condition: Value<'u>, taken: Block<'u>, otherwise: Block<'u>) {
-        self.op("cf.cond_br")
-            .segments(&[&[condition], &[], &[]])
-            .successors(&[taken, otherwise])
-            .build();
     }
 }
 
@@ -219,6 +236,28 @@ impl<'u> Editor<'u> {
         b.enter_region(op, 0, &parameters);
         self.erase(procedure.0);
         Procedure(op)
+    }
+
+    /// Removes the marks that would make Flang's code generation do CUDA lowering of its own.
+    pub fn forget_cuda_attrs(&mut self, procedure: Procedure<'u>) {
+        let cx = self.cx();
+        [PROC_ATTR, LAUNCH_BOUNDS, HOST_STUB, KERNEL, "cuf.cluster_dims"]
+            .into_iter()
+            .for_each(|name| self.remove_attr(procedure.0, name));
+        if let Some(arguments) = procedure.attr("arg_attrs").and_then(Attr::as_array) {
+            let arguments: Vec<_> = arguments
+                .into_iter()
+                .map(|attrs| cx.dictionary_without(attrs, "cuf.data_attr"))
+                .collect();
+            self.set_attr(procedure.0, "arg_attrs", cx.array_attr(&arguments));
+        }
+    }
+
+    /// Renames a procedure that only `calls` refer to.
+    pub fn rename_callee(&mut self, procedure: Procedure<'u>, calls: &[Call<'u>], name: &str) {
+        let cx = self.cx();
+        self.set_attr(procedure.0, "sym_name", cx.string_attr(name));
+        calls.iter().for_each(|call| self.set_attr(call.0, "callee", cx.symbol_attr(name)));
     }
 
     /// Every unit that needs a stub has its own, so that none depends on another's.

@@ -184,6 +184,19 @@ impl<'u> Cx<'u> {
         }
     }
 
+    pub(crate) fn dictionary_without(self, dictionary: Attr<'u>, name: &str) -> Attr<'u> {
+        let Ok(all) = DictionaryAttribute::try_from(dictionary.0) else { return dictionary };
+        let unwanted = melior::ir::Identifier::new(self.0, name);
+        let entries = (0..all.len()).filter_map(|index| all.element(index).ok());
+        Attr(
+            DictionaryAttribute::new(
+                self.0,
+                &entries.filter(|(key, _)| *key != unwanted).collect::<Vec<_>>(),
+            )
+            .into(),
+        )
+    }
+
     pub(crate) fn symbol_attr(self, name: &str) -> Attr<'u> {
         self.symbol_path_attr(name, &[])
     }

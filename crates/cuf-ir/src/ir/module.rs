@@ -2,8 +2,9 @@ use melior::ContextRef;
 use melior::ir::operation::{OperationLike, OperationRef};
 
 use super::{Cx, Op, Type, TypeKind, mutate, string_ref};
+use crate::dialect::fir::{Dispatch, SelectType, TypeInfo};
 use crate::unit::Caches;
-use crate::{Diagnostic, Editor, Outcome, Rejection, Severity, Unit};
+use crate::{Diagnostic, Editor, Outcome, Rejection, Severity, Side, Unit, View};
 
 /// A compilation unit, with what has been computed about it since its last change.
 pub struct Module<'c> {
@@ -98,6 +99,32 @@ impl<'c> Module<'c> {
         }
         freed.unwrap_or_else(|name| panic!("an erased {name} is still in use"));
         result.map(|()| outcome)
+    }
+
+    /// A top-level module with this one's attributes and a copy of the device module's contents.
+    ///
+    /// It does not verify until its `gpu.func`s have been turned into something else.
+    pub fn copy_device_module(&self) -> Option<Module<'c>> {
+        let unit = self.unit();
+        let device = unit.device_module()?;
+        let copy =
+            Module::from_melior(melior::ir::Module::new(self.inner.as_operation().location()));
+        let (root, copied) =
+            (copy.unit().root(), device.region(0).entry().into_iter().flat_map(|body| body.ops()));
+        let body = root.region(0).entry().expect("a module has a block");
+        for (name, value) in
+            unit.root().attrs().into_iter().filter(|(name, _)| !name.starts_with("cuf."))
+        {
+            mutate::set_attr(root, name, value);
+        }
+        // Polymorphic code is compiled from these, and they vanish in code generation.
+        let type_infos = unit.each::<TypeInfo>(Side::Host).map(View::op);
+        let is_polymorphic =
+            device.descendants().any(|op| op.is::<Dispatch>() || op.is::<SelectType>());
+        for op in copied.chain(type_infos.filter(|_| is_polymorphic)) {
+            mutate::insert(body, None, mutate::copy(op));
+        }
+        Some(copy)
     }
 
     pub(super) fn forget(&mut self) {

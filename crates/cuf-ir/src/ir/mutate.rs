@@ -122,10 +122,10 @@ pub(crate) fn append_block<'u>(
     Block(block)
 }
 
-/// Moves every block of `source` to the end of `target`.
-pub(crate) fn move_blocks<'u>(source: Region<'u>, target: Region<'u>) {
+/// Moves the blocks of `source`, but for the first `kept`, to the end of `target`.
+pub(crate) fn move_blocks<'u>(source: Region<'u>, kept: usize, target: Region<'u>) {
     assert!(source != target);
-    while let Some(block) = source.entry() {
+    while let Some(block) = source.blocks().nth(kept) {
         // SAFETY: the handles are live, and the block changes owner without being freed.
         unsafe {
             mlir_sys::mlirBlockDetach(block.raw());

@@ -160,12 +160,6 @@ impl<'u> Type<'u> {
         Some((inputs.map(Type).collect(), results.map(Type).collect()))
     }
 
-    /// The number of inputs of the type of an `llvm.func`.
-    pub(crate) fn llvm_arity(self) -> usize {
-        // SAFETY: the one caller takes the type from a verified `llvm.func`.
-        unsafe { mlir_sys::mlirLLVMFunctionTypeGetNumInputs(self.raw()) as usize }
-    }
-
     /// The namespace of the dialect that defines this type.
     pub(crate) fn dialect(self) -> &'u str {
         // SAFETY: the handle is live, and a dialect's name is static.

@@ -2,8 +2,8 @@
 
 use cuf_ir::dialect::Procedure;
 use cuf_ir::dialect::cuf::{DataAttr, KernelLaunch};
-use cuf_ir::dialect::fir::Global;
-use cuf_ir::{Rejection, Set, Side, Unit, names};
+use cuf_ir::dialect::fir::{Declare, Global};
+use cuf_ir::{Op, Rejection, Set, Side, Unit, Value, names};
 use cuf_kernel_detect::{Node, Reach, Registrable, Root, Usage};
 
 use super::launches::launched_kernel;
@@ -51,11 +51,21 @@ fn symbol_faults(unit: Unit<'_>) -> Vec<Rejection> {
                 continue;
             };
             if reported.insert(usage.name) {
-                faults.push(reach.reject(unit, node, usage.op, fault));
+                faults.push(reach.reject(unit, node, first_mention(usage.op), fault));
             }
         }
     }
     faults
+}
+
+/// Flang takes a variable's address where the variable is declared, which may be another file.
+fn first_mention(address: Op<'_>) -> Op<'_> {
+    let declarations: Vec<_> = address.users().filter(|user| user.is::<Declare>()).collect();
+    let is_mention = |op: &Op<'_>| op.results().any(Value::is_used) || !op.has_no_effect();
+    let mentions: Set<Op<'_>> =
+        declarations.into_iter().flat_map(Op::users).filter(is_mention).collect();
+    let mut body = address.parent().into_iter().flat_map(Op::descendants);
+    body.find(|op| mentions.contains(op)).unwrap_or(address)
 }
 
 /// The device would work on a copy of its own, which nothing keeps equal to the host's.

@@ -39,6 +39,17 @@ impl Effect {
     }
 }
 
+/// Stands in a path for an element, a substring or a complex part, which are not told apart.
+const SOME_PART: usize = usize::MAX;
+
+/// What an operation that derives an address adds to the path.
+fn narrowing(op: Op<'_>) -> Vec<usize> {
+    let selection = op.cast::<Selection>();
+    let is_exact = op.is::<Declare>() || selection.is_some_and(Selection::is_static);
+    let fields = selection.into_iter().flat_map(Selection::fields).map(|(_, field)| field);
+    fields.chain((!is_exact).then_some(SOME_PART)).collect()
+}
+
 /// What the procedures of a unit do to their arguments.
 pub(super) struct CalleeEffects<'u> {
     unit: Unit<'u>,
@@ -75,12 +86,7 @@ impl<'u> CalleeEffects<'u> {
             for operand in uses_of(address) {
                 let op = operand.user;
                 if op.is::<Declare>() || op.is::<Derivation>() {
-                    let fields = op.cast().map(Selection::fields).unwrap_or_default();
-                    let part: Vec<usize> = part
-                        .iter()
-                        .copied()
-                        .chain(fields.into_iter().map(|(_, field)| field))
-                        .collect();
+                    let part = [part.clone(), narrowing(op)].concat();
                     pending.extend(
                         op.results()
                             .filter(|result| result.ty().leads_to_memory())
@@ -140,7 +146,7 @@ impl<'u> CalleeEffects<'u> {
             // A recursive call adds nothing to what the rest of the body does.
             self.known.borrow_mut().insert((callee, index), Effect::Read);
             let accesses = self.accesses_at(depth + 1, &[dummy], &|value| value.uses().collect());
-            let exposure = Exposure::of(callee.body(), &accesses);
+            let exposure = Exposure::of(callee.body(), &accesses, &Map::default());
             match (
                 accesses.iter().any(|access| access.effect.writes()),
                 exposure.is_always_defined(),

@@ -7,8 +7,8 @@
 use cuf_ir::dialect::arith::Constant;
 use cuf_ir::dialect::cuf::KernelLoop;
 use cuf_ir::dialect::fir::{
-    AddressOf, Alloca, Blank, BoxAddr, Convert, Declare, Derivation, Embox, EmboxChar, Inquiry,
-    IsPresent, Load, Selection, Store,
+    AddressOf, Alloca, Blank, BoxAddr, Call, Convert, Declare, Derivation, Embox, EmboxChar,
+    Inquiry, IsPresent, Load, Selection, Store,
 };
 use cuf_ir::dialect::nvvm::Register;
 use cuf_ir::{Map, Op, Rejection, Set, Type, TypeKind, Use, Value};
@@ -21,6 +21,8 @@ pub(super) struct Captures<'u> {
     /// Operations from before the loop that the kernel repeats, each after those that it uses.
     pub rebuilt: Vec<Op<'u>>,
     pub places: Vec<Place<'u>>,
+    /// The operations between the places' roots and their aliases.
+    pub taken: Set<Op<'u>>,
     /// The uses of each value by the loop and by the repeated operations, in the order of the code.
     uses: Map<Value<'u>, Vec<Use<'u>>>,
 }
@@ -38,6 +40,9 @@ pub(super) struct Place<'u> {
     pub root_is_optional: bool,
 }
 
+/// All the arguments of a kernel must fit in 4 KiB.
+const MAX_ELEMENTS_BY_VALUE: u64 = 128;
+
 impl<'u> Place<'u> {
     pub(super) fn ty(&self) -> Type<'u> {
         self.aliases[0].ty()
@@ -48,9 +53,17 @@ impl<'u> Place<'u> {
         self.ty().pointee().expect("a variable has an address")
     }
 
-    /// Whether it is the address of one value of a fixed size, a descriptor included.
+    /// Whether it is the address of something that can go by value: a scalar of a fixed size, a
+    /// descriptor, or a short array that is part of a host record.
     pub(super) fn is_variable(&self) -> bool {
-        self.ty().pointee().is_some_and(|ty| !ty.is_array() && !ty.is_dynamic())
+        let is_component = self.residence.here == Space::Host
+            && self.path.last().is_some_and(|step| step.is::<Selection>());
+        let is_short = |ty: Type<'u>| {
+            ty.extents().into_iter().flatten().fold(1, u64::saturating_mul) <= MAX_ELEMENTS_BY_VALUE
+        };
+        self.ty().pointee().is_some_and(|ty| {
+            !ty.is_dynamic() && (!ty.is_array() || (is_component && is_short(ty)))
+        })
     }
 }
 
@@ -61,7 +74,7 @@ impl<'u> Captures<'u> {
         for operand in rebuilt.iter().copied().chain(nest.descendants()).flat_map(Op::uses) {
             uses.entry(operand.value()).or_default().push(operand);
         }
-        let mut captures = Self { rebuilt, places: Vec::new(), uses };
+        let mut captures = Self { rebuilt, places: Vec::new(), taken: Set::default(), uses };
         for root in roots {
             let residence = residences.of(root);
             let place = Place {
@@ -77,7 +90,29 @@ impl<'u> Captures<'u> {
     }
 
     pub(super) fn uses_of(&self, value: Value<'u>) -> Vec<Use<'u>> {
-        self.uses.get(&value).cloned().unwrap_or_default()
+        self.uses
+            .get(&value)
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|it| !self.taken.contains(&it.user))
+            .collect()
+    }
+
+    /// An `associate` name is a second declaration of the same variable.
+    fn add_associate_names(&mut self, place: &mut Place<'u>) {
+        let mut next = 0;
+        while let Some(&alias) = place.aliases.get(next) {
+            let declarations =
+                self.uses_of(alias).into_iter().filter_map(|it| it.user.cast::<Declare>());
+            for declare in declarations
+                .filter(|declare| declare.memory() == alias && declare.result().ty() == alias.ty())
+            {
+                self.taken.insert(*declare);
+                place.aliases.push(declare.result());
+            }
+            next += 1;
+        }
     }
 
     /// Records `whole`, or in its stead the parts of it that the loop uses.
@@ -88,7 +123,8 @@ impl<'u> Captures<'u> {
         residences: &Residences<'u>,
     ) -> Result<(), Rejection> {
         let mut pending = vec![whole];
-        while let Some(place) = pending.pop() {
+        while let Some(mut place) = pending.pop() {
+            self.add_associate_names(&mut place);
             let users: Vec<Op<'u>> = place
                 .aliases
                 .iter()
@@ -96,6 +132,9 @@ impl<'u> Captures<'u> {
                 .map(|it| it.user)
                 .collect();
             let Some(groups) = steps_from(&place, &users) else {
+                if let Some(assignment) = reallocation(&place, &users) {
+                    return Err(assignment.reject(Error::Reallocated(place.residence.name())));
+                }
                 if is_out_of_reach(&place, &users) {
                     let user =
                         users.into_iter().find(|user| user.is_inside(*nest)).unwrap_or(*nest);
@@ -104,6 +143,7 @@ impl<'u> Captures<'u> {
                 self.places.push(place);
                 continue;
             };
+            self.taken.extend(users);
             pending.extend(groups.into_values().rev().map(|steps| Place {
                 path: [&place.path[..], &steps[..1]].concat(),
                 aliases: steps.iter().map(|step| step.result()).collect(),
@@ -167,6 +207,18 @@ fn is_rebuilt<'u>(op: Op<'u>, residences: &Residences<'u>) -> bool {
         // Passing its base instead keeps two names of one variable from becoming two variables.
         return op.operands().next().is_some_and(|base| base.ty().leads_to_memory());
     }
+    if let Some(declare) = op
+        .cast::<Declare>()
+        .filter(|_| ty.pointee().is_some_and(|ty| !ty.is_array() && !ty.is_dynamic()))
+    {
+        let selector = declare.memory();
+        if selector.ty() == ty
+            && (selector.defined_by::<Declare>().is_some()
+                || selector.defined_by().is_some_and(Selection::is_static))
+        {
+            return true;
+        }
+    }
     (op.is::<AddressOf>() || op.is::<Declare>() || op.is::<Derivation>())
         && is_on_device_by_name(op, residences)
 }
@@ -212,6 +264,21 @@ fn steps_from<'u>(place: &Place<'u>, users: &[Op<'u>]) -> Option<IndexMap<Step, 
         groups.entry(step(user)?).or_default().push(user);
     }
     (!groups.is_empty()).then_some(groups)
+}
+
+/// Assignment to a whole allocatable hands its descriptor to the runtime. Each thread would
+/// reallocate a copy of it, or race for its data.
+fn reallocation<'u>(place: &Place<'u>, users: &[Op<'u>]) -> Option<Op<'u>> {
+    let assigns = |user: &Op<'u>| {
+        user.cast()
+            .and_then(Call::callee)
+            .is_some_and(|callee| callee.starts_with("_FortranAAssign"))
+    };
+    let handed =
+        users.iter().filter(|user| user.is::<Convert>()).flat_map(|convert| convert.users());
+    handed
+        .filter(|_| place.ty().is_descriptor_address() && place.ty().is_allocatable_variable())
+        .find(assigns)
 }
 
 /// Whether the kernel would need the address of host memory.

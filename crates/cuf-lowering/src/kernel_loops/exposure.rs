@@ -19,7 +19,12 @@ pub(super) struct Exposure<'u> {
 type Stale<'a> = BTreeSet<&'a [usize]>;
 
 impl<'u> Exposure<'u> {
-    pub(super) fn of(region: Region<'u>, accesses: &[Access<'u>]) -> Self {
+    /// `jumps` gives the one successor of terminators that are about to be replaced.
+    pub(super) fn of(
+        region: Region<'u>,
+        accesses: &[Access<'u>],
+        jumps: &Map<Op<'u>, Block<'u>>,
+    ) -> Self {
         let mut by_op: Map<Op<'u>, Vec<&Access<'u>>> = Map::default();
         accesses.iter().for_each(|access| by_op.entry(access.op).or_default().push(access));
         let holders = accesses.iter().flat_map(|access| access.op.ancestors()).collect();
@@ -28,7 +33,7 @@ impl<'u> Exposure<'u> {
             first_writes: Set::default(),
             is_written_at_exit: false,
         };
-        let mut walk = Walk { by_op, holders, exposure };
+        let mut walk = Walk { by_op, holders, jumps, exposure };
         let written = accesses.iter().filter(|access| access.effect.writes());
         let at_exit = walk.region(region, written.map(|access| &access.part[..]).collect());
         Self { is_written_at_exit: at_exit.is_empty(), ..walk.exposure }
@@ -44,6 +49,7 @@ struct Walk<'a, 'u> {
     by_op: Map<Op<'u>, Vec<&'a Access<'u>>>,
     /// The operations that have an access inside them.
     holders: Set<Op<'u>>,
+    jumps: &'a Map<Op<'u>, Block<'u>>,
     exposure: Exposure<'u>,
 }
 
@@ -56,7 +62,11 @@ impl<'a, 'u> Walk<'a, 'u> {
         while let Some(block) = pending.pop() {
             let stale = block.ops().fold(at_start[&block].clone(), |stale, op| self.op(op, stale));
             let terminator = block.terminator();
-            let successors: Vec<_> = terminator.into_iter().flat_map(Op::successors).collect();
+            let successors: Vec<_> =
+                match terminator.and_then(|terminator| self.jumps.get(&terminator)) {
+                    Some(&target) => vec![target],
+                    None => terminator.into_iter().flat_map(Op::successors).collect(),
+                };
             if successors.is_empty() && !terminator.is_some_and(Op::is::<Unreachable>) {
                 at_exit.extend(&stale);
             }

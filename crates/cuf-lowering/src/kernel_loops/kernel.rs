@@ -27,7 +27,7 @@ pub(super) fn build<'u>(
     outlining: &Outlining<'u>,
     parameters: &Parameters<'u>,
 ) {
-    let Outlining { nest, kernel, inputs, rebuilt, .. } = outlining;
+    let Outlining { nest, kernel, inputs, rebuilt, taken, .. } = outlining;
     let body_ops: Vec<Op<'u>> = nest.descendants().collect();
     let body = nest.entry().expect("the plan checked the body");
     let kernel = edit.at_end_of(Side::Host, nest.location()).define_procedure(
@@ -45,8 +45,6 @@ pub(super) fn build<'u>(
         let value = receive(&mut b, input, passed, &arguments, &mut accumulators);
         values.extend(input.place.aliases.iter().map(|&alias| (alias, value)));
     }
-    // The host has taken the steps that lead to each input.
-    let taken = steps_taken(inputs);
     for &op in rebuilt.iter().filter(|op| !taken.contains(op)) {
         b.copy_mapped(op, &mut values);
     }
@@ -63,7 +61,7 @@ pub(super) fn build<'u>(
         build_strides(&mut b, &loops, body, accumulators.iter().any(|it| it.stamp.is_some()));
     b.move_blocks(nest.body(), kernel.body());
     for op in body_ops {
-        adapt(&mut b, op, &values, &taken, strides.next_iteration);
+        adapt(&mut b, op, &values, taken, strides.next_iteration);
     }
     for accumulator in &accumulators {
         if let (Some(stamp), Some(iteration)) = (accumulator.stamp, strides.iteration) {
@@ -114,16 +112,6 @@ fn receive<'a, 'u>(
         }
         None => value,
     }
-}
-
-/// Every operation between an input's root and one of its aliases.
-fn steps_taken<'u>(inputs: &[Input<'u>]) -> Set<Op<'u>> {
-    let back = |op: &Op<'u>| op.operands().next()?.defining_op();
-    let places = inputs.iter().map(|input| &input.place);
-    let aliases = places.flat_map(|place| {
-        place.aliases.iter().map(|alias| (alias.defining_op(), place.path.len()))
-    });
-    aliases.flat_map(|(op, length)| std::iter::successors(op, back).take(length)).collect()
 }
 
 /// Fits an operation of the loop's body to its new home.

@@ -9,18 +9,20 @@ mod inference;
 mod kernel;
 mod launch;
 mod reducer;
+mod repetition;
 mod roles;
 
 use cuf_ir::dialect::Procedure;
 use cuf_ir::dialect::cuf::KernelLoop;
 use cuf_ir::layout::{self, Layout};
-use cuf_ir::{Contract, Editor, Map, Op, Pass, Rejection, Side, Unit, names};
+use cuf_ir::{Contract, Editor, Map, Op, Pass, Rejection, Set, Side, Unit, names};
 use cuf_kernel_detect::facts::{
     CONSTRUCTOR_BUILT, DEVICE_GLOBALS_PLACED, DEVICE_PROCEDURES_PLACED,
 };
 use tracing::debug;
 
 use self::captures::Captures;
+use self::repetition::Repetition;
 use self::roles::{Input, Role};
 use crate::analysis::placement::{RunsOn, runs_on};
 use crate::analysis::residence::Residences;
@@ -35,6 +37,9 @@ pub struct Outlining<'u> {
     inputs: Vec<Input<'u>>,
     /// Operations from before the loop that the kernel repeats, each after those that it uses.
     rebuilt: Vec<Op<'u>>,
+    /// The operations whose work the host does for the kernel.
+    taken: Set<Op<'u>>,
+    repetition: Repetition<'u>,
     /// The shared memory that one thread needs while its block combines reductions.
     scratch_bytes: u64,
 }
@@ -61,6 +66,10 @@ enum Error {
         "the reduce clause names {0}, but a reduction needs a scalar of a type that its operator applies to"
     )]
     BadReduction(String),
+    #[error(
+        "the kernel loop may reallocate {0}; assign to a variable that is not allocatable, or to a section"
+    )]
+    Reallocated(String),
     #[error("cannot reduce {name}: {cause}")]
     Size { name: String, cause: layout::Error },
 }
@@ -89,13 +98,23 @@ impl Pass for OutlineKernelLoops {
         for nest in unit.all::<KernelLoop>() {
             let host = check_form(unit, nest)?;
             let captures = Captures::of(nest, &residences)?;
-            let inputs = roles::assign(nest, &captures, &effects)?;
+            let repetition = Repetition::of(nest)?;
+            let inputs = roles::assign(nest, &captures, &effects, &repetition.jumps)?;
             let kernel = fresh_name(unit, host, numbers.entry(host).or_default());
             for input in inputs.iter().filter(|input| !input.place.residence.variable.is_empty()) {
                 debug!("{kernel}: {} is {}", input.place.residence.name(), input.role);
             }
             let scratch_bytes = scratch_bytes(unit, &layout, nest, &inputs)?;
-            plan.push(Outlining { nest, kernel, inputs, rebuilt: captures.rebuilt, scratch_bytes });
+            let Captures { rebuilt, taken, .. } = captures;
+            plan.push(Outlining {
+                nest,
+                kernel,
+                inputs,
+                rebuilt,
+                taken,
+                repetition,
+                scratch_bytes,
+            });
         }
         if !plan.is_empty() {
             cuf_ir::runtime::check_declarations(unit)?;
@@ -105,6 +124,7 @@ impl Pass for OutlineKernelLoops {
 
     fn apply<'u>(&self, plan: Self::Plan<'u>, edit: &mut Editor<'u>) {
         for outlining in plan {
+            outlining.repetition.apply(edit);
             let parameters = launch::build(&mut edit.before(*outlining.nest), &outlining);
             kernel::build(edit, &outlining, &parameters);
             edit.erase(*outlining.nest);

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use cuf_ir::dialect::cuf::KernelLoop;
 use cuf_ir::dialect::fir::{DoLoop, If, Load, OpaqueAccess, Selection};
-use cuf_ir::{Map, Op, Rejection, Set, Value};
+use cuf_ir::{Block, Map, Op, Rejection, Set, Value};
 
 use super::accesses::{Access, CalleeEffects, Effect};
 use super::captures::{Captures, Place};
@@ -36,6 +36,7 @@ pub(super) fn assign<'u>(
     nest: KernelLoop<'u>,
     captures: &Captures<'u>,
     effects: &CalleeEffects<'u>,
+    jumps: &Map<Op<'u>, Block<'u>>,
 ) -> Result<Vec<Input<'u>>, Rejection> {
     let accesses_of = |place: &Place<'u>| match place.is_variable() {
         true => effects.accesses(&place.aliases, &|value| captures.uses_of(value)),
@@ -58,7 +59,7 @@ pub(super) fn assign<'u>(
                 }
             }
             Some(&reducer) => Role::Reduced(reducer),
-            None => body.role_of_written(place, accesses)?,
+            None => body.role_of_written(place, accesses, jumps)?,
         };
         Ok(Input { place: place.clone(), role, writes })
     };
@@ -148,23 +149,30 @@ impl<'u> Body<'u> {
         &self,
         place: &Place<'u>,
         accesses: &[Access<'u>],
+        jumps: &Map<Op<'u>, Block<'u>>,
     ) -> Result<Role, Rejection> {
         let is_read = accesses.iter().any(|access| access.effect.reads());
         let is_shared =
-            |access: &Access<'u>| access.effect == Effect::Update || access.op.is::<OpaqueAccess>();
-        // Threads may share a device scalar on purpose: as a flag, or through atomics.
+            |access: &Access<'u>| access.effect == Effect::Update || !access.part.is_empty();
+        // Threads may share a device scalar on purpose: as a flag, through atomics, or part by part.
         if is_on_device(place)
             && !place.ty().is_descriptor_address()
             && (!is_read || accesses.iter().any(is_shared))
         {
             return Ok(Role::Direct);
         }
+        if let Some(atomic) = accesses
+            .iter()
+            .find(|access| access.effect == Effect::Update && access.op.is::<OpaqueAccess>())
+        {
+            return Err(atomic.op.reject(Error::HostMemory(place.residence.name())));
+        }
         if let Some(reducer) = inference::infer(place, accesses) {
             return Ok(Role::Reduced(reducer));
         }
         let is_whole = !place.ty().is_descriptor_address()
             && accesses.iter().all(|access| access.part.is_empty());
-        let exposure = Exposure::of(self.nest.body(), accesses);
+        let exposure = Exposure::of(self.nest.body(), accesses, jumps);
         if exposure.exposed_reads.is_empty() {
             // `if (...) found = i` has no purpose but to be read after the loop, and device code
             // after the loop may read a device scalar.
@@ -196,7 +204,7 @@ impl<'u> Body<'u> {
     }
 
     fn is_conditional(&self, op: Op<'u>) -> bool {
-        self.holders(op).any(Op::is::<If>) || !self.is_in_entry_block(op)
+        self.holders(op).next().is_some() || !self.is_in_entry_block(op)
     }
 
     /// Whether each exposed read follows writes that run under conditions which all iterations

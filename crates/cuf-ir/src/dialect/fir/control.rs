@@ -7,6 +7,7 @@ views! {
     Call = "fir.call" | "func.call";
     /// A call of a type-bound procedure.
     Dispatch = "fir.dispatch";
+    SelectType = "fir.select_type";
     If = "fir.if";
     DoLoop = "fir.do_loop";
     /// Ends a block of an `If` or a `DoLoop`.

@@ -230,6 +230,11 @@ impl<'u> Builder<'_, 'u> {
 }
 
 impl<'u> Editor<'u> {
+    /// Flang's code generation would choose an address space by it, even for the host.
+    pub fn forget_data_attr(&mut self, global: Global<'u>) {
+        self.remove_attr(global.0, "data_attr");
+    }
+
     pub fn make_external(&mut self, global: Global<'u>) {
         self.remove_attr(global.0, LINKAGE);
     }

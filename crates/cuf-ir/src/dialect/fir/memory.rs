@@ -35,6 +35,7 @@ pub enum VariableFlag {
     Pointer = 9,
     Target = 10,
     Value = 11,
+    Volatile = 12,
 }
 
 impl<'u> Declare<'u> {

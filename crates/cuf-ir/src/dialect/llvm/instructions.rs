@@ -6,6 +6,8 @@ use crate::{Block, Builder, Type, Value};
 
 views! {
     MoveBytes = "llvm.intr.memmove" | "llvm.intr.memcpy";
+    CompareExchange = "llvm.cmpxchg";
+    Member = "llvm.extractvalue";
 }
 
 impl<'u> MoveBytes<'u> {
@@ -19,6 +21,13 @@ impl<'u> MoveBytes<'u> {
 
     pub fn length(self) -> Value<'u> {
         self.operand(2)
+    }
+}
+
+impl<'u> CompareExchange<'u> {
+    /// The type of the value in memory. The result holds that value, then whether it was replaced.
+    pub fn value_type(self) -> Type<'u> {
+        self.operand(1).ty()
     }
 }
 
@@ -152,6 +161,10 @@ impl<'u> Builder<'_, 'u> {
         if_false: Value<'u>,
     ) -> Value<'u> {
         self.op("llvm.select").operands(&[condition, if_true, if_false]).value(if_true.ty())
+    }
+
+    pub fn llvm_bitcast(&mut self, value: Value<'u>, ty: Type<'u>) -> Value<'u> {
+        if value.ty() == ty { value } else { self.op("llvm.bitcast").operands(&[value]).value(ty) }
     }
 
     pub fn llvm_truncate(&mut self, value: Value<'u>, bits: u32) -> Value<'u> {

@@ -4,7 +4,7 @@ mod global;
 mod instructions;
 
 pub use global::{Global, Initial, NewGlobal};
-pub use instructions::{MoveBytes, Predicate};
+pub use instructions::{CompareExchange, Member, MoveBytes, Predicate};
 
 use super::{Procedure, views};
 use crate::{Attr, Builder, Cx, Editor, Side, Type, Unit, Value, View};
@@ -105,7 +105,8 @@ impl<'u> Builder<'_, 'u> {
         function
     }
 
-    /// Calls the `llvm.func` of this name, which is declared from the call if it is absent.
+    /// Calls the function of this name, which is declared from the call if it is absent. If the
+    /// program has declared it with other types, the call goes through its address.
     pub fn llvm_call(
         &mut self,
         name: &str,
@@ -115,13 +116,16 @@ impl<'u> Builder<'_, 'u> {
         let (cx, side, location) = (self.cx(), self.side(), self.location());
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let prototype = Prototype { name, parameters: &parameters, result };
-        self.get_or_define(side, name, location, |b| {
+        let callee = self.get_or_define(side, name, location, |b| {
             b.llvm_declare(prototype, Linkage::External).0
         });
+        let is_alike = callee.attr("function_type")
+            == Some(cx.type_attr(cx.llvm_function(&parameters, result)));
+        let address = (!is_alike).then(|| self.procedure_address(Procedure(callee)));
         let call = self
             .op("llvm.call")
-            .segments(&[arguments, &[]])
-            .attr("callee", cx.symbol_attr(name))
+            .segments(&[&[address.as_slice(), arguments].concat(), &[]])
+            .attr("callee", is_alike.then(|| cx.symbol_attr(name)))
             .attr("op_bundle_sizes", cx.i32_array_attr(&[]));
         call.results(result.as_slice()).build().results().next()
     }

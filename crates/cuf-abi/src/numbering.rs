@@ -25,3 +25,9 @@ pub enum TransferMode {
     DeviceToHost = 1,
     DeviceToDevice = 2,
 }
+
+impl TransferMode {
+    /// Ours alone, added to the mode of a reallocating transfer: the target's character length is
+    /// not deferred, so the source is padded or cut to it. A descriptor does not say which it is.
+    pub const KEEP_LENGTH: i32 = 1 << 8;
+}

@@ -1,5 +1,7 @@
 //! The entry points of the CUF runtime that lowered code calls.
 
+pub mod types;
+
 /// A function that compiled code calls by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -43,6 +45,14 @@ macro_rules! entries {
         };)*
 
         pub const ALL: &[Entry] = &[$($constant),*];
+
+        /// The type of each entry, under its own name. The runtime checks its definitions by these.
+        #[allow(non_camel_case_types)]
+        pub mod signatures {
+            use super::types;
+
+            $(pub type $name = unsafe extern "C" fn($(types::$parameter),*) $(-> types::$result)?;)*
+        }
     };
     (@result) => { None };
     (@result $result:ident) => { Some(Kind::$result) };

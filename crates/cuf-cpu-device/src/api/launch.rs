@@ -1,0 +1,133 @@
+//! The ways to launch a kernel.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+
+use cuf_runtime::cuda::{Dim3, LaunchAttribute, LaunchConfig, Status, Stream};
+
+use super::errors::{answer, call, require};
+use super::streams::check_stream;
+use crate::grid::{self, Launch, MAX_BLOCK_THREADS};
+use crate::registry;
+
+/// What one multiprocessor of a recent GPU holds.
+const RESIDENT_THREADS: u32 = 2048;
+const RESIDENT_BLOCKS: u32 = 32;
+
+const MAX_CLUSTER_BLOCKS: u32 = 8;
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaLaunchKernel(
+    kernel: *const c_void,
+    Dim3(grid): Dim3,
+    Dim3(block): Dim3,
+    arguments: *mut *mut c_void,
+    shared_bytes: usize,
+    stream: Stream,
+) -> Status {
+    call(|| {
+        let (kernel, arguments) = (registry::kernel(kernel)?, arguments.cast_const().cast());
+        check_stream(stream)?;
+        // SAFETY: the caller answers for the arguments.
+        unsafe { Launch { kernel, grid, block, shared_bytes, arguments }.run() }
+    })
+}
+
+macro_rules! same_as_launch_kernel {
+    ($($name:ident),*) => {$(
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name(
+            kernel: *const c_void,
+            grid: Dim3,
+            block: Dim3,
+            arguments: *mut *mut c_void,
+            shared_bytes: usize,
+            stream: Stream,
+        ) -> Status {
+            // SAFETY: the contract is the same.
+            unsafe { cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream) }
+        }
+    )*};
+}
+
+// An image has no way to wait for other blocks, so a cooperative grid need not be resident at once.
+same_as_launch_kernel!(cudaLaunchKernel_ptsz, cudaLaunchCooperativeKernel);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaLaunchKernelExC(
+    config: &LaunchConfig,
+    kernel: *const c_void,
+    arguments: *mut *mut c_void,
+) -> Status {
+    let &LaunchConfig { grid, block, shared_bytes, stream, attributes, attribute_count } = config;
+    // SAFETY: the configuration has as many attributes as it says.
+    let mut attributes =
+        (0..attribute_count as usize).map(|index| unsafe { &*attributes.add(index) });
+    match call(|| attributes.try_for_each(|attribute| check_attribute(attribute, grid))) {
+        // SAFETY: the caller answers for the arguments.
+        Status::SUCCESS => unsafe {
+            cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream)
+        },
+        refusal => refusal,
+    }
+}
+
+fn check_attribute(attribute: &LaunchAttribute, Dim3(grid): Dim3) -> Result<(), Status> {
+    require(attribute.id == LaunchAttribute::CLUSTER_DIMENSION, Status::NOT_SUPPORTED)?;
+    let cluster = &attribute.value[..3];
+    let blocks = cluster.iter().copied().fold(1, u32::saturating_mul);
+    let divides =
+        grid.into_iter().zip(cluster).all(|(grid, &cluster)| grid.is_multiple_of(cluster));
+    require((1..=MAX_CLUSTER_BLOCKS).contains(&blocks) && divides, Status::INVALID_CLUSTER_SIZE)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+    blocks: Option<&mut i32>,
+    kernel: *const c_void,
+    block_threads: i32,
+    shared_bytes: usize,
+) -> Status {
+    answer(blocks, || {
+        let (kernel, threads) = (registry::kernel(kernel)?, block_threads as u32);
+        require(block_threads > 0, Status::INVALID_VALUE)?;
+        let fits = threads <= MAX_BLOCK_THREADS && grid::has_room(kernel, threads, shared_bytes);
+        Ok(if fits { (RESIDENT_THREADS / threads).min(RESIDENT_BLOCKS) as i32 } else { 0 })
+    })
+}
+
+thread_local! {
+    /// A stack, since a launch's arguments may themselves launch kernels.
+    static CONFIGURATIONS: RefCell<Vec<(Dim3, Dim3, usize, Stream)>> = const { RefCell::new(Vec::new()) };
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __cudaPushCallConfiguration(
+    grid: Dim3,
+    block: Dim3,
+    shared_bytes: usize,
+    stream: Stream,
+) -> Status {
+    let configuration = (grid, block, shared_bytes, stream);
+    call(|| {
+        CONFIGURATIONS
+            .try_with(|stack| stack.borrow_mut().push(configuration))
+            .or(Err(Status::UNLOADING))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __cudaPopCallConfiguration(
+    grid: *mut Dim3,
+    block: *mut Dim3,
+    shared_bytes: *mut usize,
+    stream: *mut Stream,
+) -> Status {
+    call(|| {
+        let pushed = CONFIGURATIONS.try_with(|stack| stack.borrow_mut().pop());
+        let pushed = pushed.ok().flatten().ok_or(Status::MISSING_CONFIGURATION)?;
+        // SAFETY: the kernel's stub passes the addresses of four of its variables.
+        unsafe { (*grid, *block, *shared_bytes, *stream) = pushed };
+        Ok(())
+    })
+}

@@ -1,0 +1,203 @@
+//! Allocation, copies, and the addresses of variables.
+
+use std::ffi::c_void;
+use std::ptr::{self, null_mut};
+
+use cuf_runtime::cuda::{CopyKind, MAX_PITCH, MemoryType, PointerAttributes, Status};
+
+use super::errors::{answer, call, require};
+use crate::settings::CAPACITY;
+use crate::{memory, registry};
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMalloc(address: Option<&mut *mut c_void>, bytes: usize) -> Status {
+    answer(address, || memory::allocate(MemoryType::DEVICE, bytes))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMallocHost(address: Option<&mut *mut c_void>, bytes: usize) -> Status {
+    answer(address, || memory::allocate(MemoryType::PINNED, bytes))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMallocManaged(
+    address: Option<&mut *mut c_void>,
+    bytes: usize,
+    flags: u32,
+) -> Status {
+    answer(address, || {
+        // Attached globally, or to the host.
+        require(matches!(flags, 1 | 2), Status::INVALID_VALUE)?;
+        memory::allocate(MemoryType::MANAGED, bytes)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaFree(address: *mut c_void) -> Status {
+    // SAFETY: the caller has done with the allocation.
+    call(|| unsafe { memory::free(address, &[MemoryType::DEVICE, MemoryType::MANAGED]) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaFreeHost(address: *mut c_void) -> Status {
+    // SAFETY: the caller has done with the allocation.
+    call(|| unsafe { memory::free(address, &[MemoryType::PINNED]) })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaMemGetInfo(free: Option<&mut usize>, total: Option<&mut usize>) -> Status {
+    answer(free, || {
+        *total.ok_or(Status::INVALID_VALUE)? = *CAPACITY;
+        Ok(memory::free_bytes())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaPointerGetAttributes(
+    attributes: Option<&mut PointerAttributes>,
+    address: *const c_void,
+) -> Status {
+    answer(attributes, || {
+        let memory_type = memory::locate(address, 0).unwrap_or(MemoryType::UNREGISTERED);
+        let unless = |hidden| if memory_type == hidden { null_mut() } else { address.cast_mut() };
+        Ok(PointerAttributes {
+            memory_type,
+            device_pointer: unless(MemoryType::UNREGISTERED),
+            host_pointer: unless(MemoryType::DEVICE),
+            ..PointerAttributes::default()
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaGetSymbolAddress(
+    address: Option<&mut *mut c_void>,
+    symbol: *const c_void,
+) -> Status {
+    answer(address, || Ok(registry::variable(symbol)?.address))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaGetSymbolSize(bytes: Option<&mut usize>, symbol: *const c_void) -> Status {
+    answer(bytes, || Ok(registry::variable(symbol)?.size as usize))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemset(to: *mut c_void, byte: i32, bytes: usize) -> Status {
+    call(|| {
+        if bytes > 0 {
+            check_side(to, bytes, Side::Device)?;
+            // SAFETY: the bytes lie inside an allocation.
+            unsafe { to.cast::<u8>().write_bytes(byte as u8, bytes) };
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy(
+    to: *mut c_void,
+    from: *const c_void,
+    bytes: usize,
+    kind: CopyKind,
+) -> Status {
+    call(|| {
+        let (to_side, from_side) = sides(kind)?;
+        if bytes > 0 {
+            check_side(to, bytes, to_side)?;
+            check_side(from, bytes, from_side)?;
+            // SAFETY: device memory has been checked, and the caller answers for the host's.
+            unsafe { ptr::copy(from.cast::<u8>(), to.cast(), bytes) };
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy2D(
+    to: *mut c_void,
+    to_pitch: usize,
+    from: *const c_void,
+    from_pitch: usize,
+    width: usize,
+    height: usize,
+    kind: CopyKind,
+) -> Status {
+    call(|| {
+        let (to_side, from_side) = sides(kind)?;
+        if width == 0 || height == 0 {
+            return Ok(());
+        }
+        for (start, pitch, side) in
+            [(to.cast_const(), to_pitch, to_side), (from, from_pitch, from_side)]
+        {
+            require((width..=MAX_PITCH).contains(&pitch), Status::INVALID_PITCH_VALUE)?;
+            check_side(start, pitch.saturating_mul(height - 1).saturating_add(width), side)?;
+        }
+        let rows = Rows { to: to.cast(), to_pitch, from: from.cast(), from_pitch, height };
+        // SAFETY: device memory has been checked, and the caller answers for the host's.
+        unsafe {
+            // A constant width makes each row one move rather than a call.
+            match width {
+                4 => rows.copy(4),
+                8 => rows.copy(8),
+                16 => rows.copy(16),
+                _ => rows.copy(width),
+            }
+        }
+        Ok(())
+    })
+}
+
+struct Rows {
+    to: *mut u8,
+    to_pitch: usize,
+    from: *const u8,
+    from_pitch: usize,
+    height: usize,
+}
+
+impl Rows {
+    #[inline(always)]
+    unsafe fn copy(&self, width: usize) {
+        for row in 0..self.height {
+            // SAFETY: the caller has checked every row.
+            unsafe {
+                ptr::copy(
+                    self.from.add(row * self.from_pitch),
+                    self.to.add(row * self.to_pitch),
+                    width,
+                )
+            };
+        }
+    }
+}
+
+/// Where a caller says that one side of a copy is.
+#[derive(Clone, Copy)]
+enum Side {
+    Host,
+    Device,
+    Either,
+}
+
+/// The target's, then the source's.
+fn sides(kind: CopyKind) -> Result<(Side, Side), Status> {
+    match kind {
+        CopyKind::HOST_TO_HOST => Ok((Side::Host, Side::Host)),
+        CopyKind::HOST_TO_DEVICE => Ok((Side::Device, Side::Host)),
+        CopyKind::DEVICE_TO_HOST => Ok((Side::Host, Side::Device)),
+        CopyKind::DEVICE_TO_DEVICE => Ok((Side::Device, Side::Device)),
+        CopyKind::DEFAULT => Ok((Side::Either, Side::Either)),
+        _ => Err(Status::INVALID_MEMCPY_DIRECTION),
+    }
+}
+
+fn check_side(address: *const c_void, bytes: usize, side: Side) -> Result<(), Status> {
+    match (side, memory::locate(address, bytes)?) {
+        (Side::Host, MemoryType::DEVICE) | (Side::Device, MemoryType::UNREGISTERED) => {
+            Err(Status::INVALID_VALUE)
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,136 @@
+//! Loads an image, as `cuf_abi::cpu` describes it.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_void};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::{ptr, slice};
+
+use cuf_abi::cpu::{self, CONTAINER_MAGIC, IMAGE_SYMBOL, IMAGE_VERSION, Kernel, Table, Variable};
+use cuf_runtime::cuda::{MemoryType, Status};
+use rustc_hash::FxHashMap;
+
+use crate::sync::Shared;
+use crate::{memory, settings};
+
+/// The host functions that images may import.
+static PROVIDED: Shared<BTreeMap<CString, usize>> = Shared::new(BTreeMap::new());
+
+pub fn provide(name: &CStr, address: *const c_void) {
+    PROVIDED.write().insert(name.into(), address.expose_provenance());
+}
+
+pub struct Image {
+    pub kernels: FxHashMap<&'static CStr, &'static Kernel>,
+    pub variables: FxHashMap<&'static CStr, &'static Variable>,
+}
+
+// SAFETY: the records are constants of an object that is never unloaded.
+unsafe impl Send for Image {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Image {}
+
+impl Image {
+    /// # Safety
+    /// `container` leads to at least eight bytes, and to a whole container if they are its magic.
+    pub unsafe fn load(container: *const u8) -> Result<Self, Status> {
+        // SAFETY: the caller's promise.
+        let object = unsafe {
+            if container.is_null() || container.cast::<[u8; 8]>().read() != CONTAINER_MAGIC {
+                return Err(Status::NO_KERNEL_IMAGE_FOR_DEVICE);
+            }
+            let size = u64::from_le_bytes(container.add(8).cast::<[u8; 8]>().read());
+            slice::from_raw_parts(container.add(16), size as usize)
+        };
+        let library =
+            open_from_memory(object).or_else(|_| open_from_file(object)).map_err(|error| {
+                settings::complain(format_args!("cannot load the program's device code: {error}"));
+                Status::SHARED_OBJECT_INIT_FAILED
+            })?;
+        let symbol = CString::new(IMAGE_SYMBOL).expect("a symbol has no NUL");
+        // SAFETY: the library is open for good, and this symbol names its table.
+        unsafe {
+            let table = libc::dlsym(library, symbol.as_ptr()).cast::<cpu::Image>().as_ref();
+            Self::bind(table.ok_or(Status::INVALID_KERNEL_IMAGE)?)
+        }
+    }
+
+    /// Fills the image's imports and indexes its tables.
+    ///
+    /// # Safety
+    /// The tables are as `cuf_abi::cpu` describes them, and last for ever.
+    pub unsafe fn bind(table: &'static cpu::Image) -> Result<Self, Status> {
+        if table.version != IMAGE_VERSION {
+            settings::complain("the device code is from another version of cufc; rebuild it");
+            return Err(Status::INVALID_KERNEL_IMAGE);
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            for import in entries(&table.imports) {
+                let name = CStr::from_ptr(import.name);
+                let Some(&address) = PROVIDED.read().get(name) else {
+                    settings::complain(format_args!(
+                        "device code calls {name:?}, which the host did not provide"
+                    ));
+                    return Err(Status::SHARED_OBJECT_SYMBOL_NOT_FOUND);
+                };
+                import.slot.write(ptr::with_exposed_provenance(address));
+            }
+            let (kernels, variables) = (entries(&table.kernels), entries(&table.variables));
+            for variable in variables {
+                memory::add_variable(variable.address, variable.size as usize, MemoryType::DEVICE);
+            }
+            Ok(Self {
+                kernels: kernels.iter().map(|it| (CStr::from_ptr(it.name), it)).collect(),
+                variables: variables.iter().map(|it| (CStr::from_ptr(it.name), it)).collect(),
+            })
+        }
+    }
+}
+
+/// # Safety
+/// The table is empty, or has as many entries as it says.
+unsafe fn entries<T>(table: &Table<T>) -> &[T] {
+    match table.length {
+        0 => &[],
+        // SAFETY: the caller's promise.
+        length => unsafe { slice::from_raw_parts(table.entries, length as usize) },
+    }
+}
+
+fn open_from_memory(object: &[u8]) -> io::Result<*mut c_void> {
+    // SAFETY: the name is a C string.
+    let descriptor = unsafe { libc::memfd_create(c"cufkit-image".as_ptr(), libc::MFD_CLOEXEC) };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: the descriptor is new, and no one else has it.
+    let mut file = unsafe { File::from_raw_fd(descriptor) };
+    file.write_all(object)?;
+    let library = open(Path::new(&format!("/proc/self/fd/{}", file.as_raw_fd())))?;
+    // The loader knows an object by its path, so a second image must not get this number.
+    _ = file.into_raw_fd();
+    Ok(library)
+}
+
+/// For systems with no `/proc`, or that forbid executable memory files.
+fn open_from_file(object: &[u8]) -> io::Result<*mut c_void> {
+    let mut file = tempfile::Builder::new().prefix("cufkit-image-").suffix(".so").tempfile()?;
+    file.write_all(object)?;
+    open(file.path())
+}
+
+fn open(path: &Path) -> io::Result<*mut c_void> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    // SAFETY: the object is the program's own code; `dlerror` has a message after a failure.
+    unsafe {
+        let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL);
+        if library.is_null() {
+            return Err(io::Error::other(CStr::from_ptr(libc::dlerror()).to_string_lossy()));
+        }
+        Ok(library)
+    }
+}

@@ -1,0 +1,23 @@
+//! A device that is the CPU, behind the CUDA runtime API.
+//!
+//! Invariants:
+//! - It is as strict as a GPU. Kernels and variables are found only by their registered names, in
+//!   an image with its own copies, and a launch past CUDA's limits fails with CUDA's code.
+//! - Every call has finished when it returns, so streams order nothing.
+//! - All the threads of a block run on one system thread, which runs one block at a time.
+//! - Device code may call `exit` from any thread or fiber. So no lock is held while it runs, a
+//!   stack in use is out of every destructor's reach, and an image is never unloaded.
+
+// One archive holds both crates.
+extern crate cuf_runtime;
+
+pub mod api;
+mod fibers;
+mod grid;
+mod image;
+mod memory;
+mod pool;
+mod registry;
+mod settings;
+mod stack;
+mod sync;

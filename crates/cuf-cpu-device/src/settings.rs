@@ -1,0 +1,65 @@
+//! What the environment says about the device.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::LazyLock;
+
+const MAX_THREADS: usize = 4096;
+
+/// How many system threads run blocks, the launching one included.
+pub static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let parse = |text: &str| text.parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
+    read("CUFKIT_THREADS", format_args!("a number of threads from 1 to {MAX_THREADS}"), parse)
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+});
+
+/// The bytes that device and managed allocations may take together.
+pub static CAPACITY: LazyLock<usize> = LazyLock::new(|| {
+    read("CUFKIT_DEVICE_MEMORY", "a size in bytes, such as 1048576, 512M or 8G", parse_size)
+        .unwrap_or_else(physical_memory)
+});
+
+/// Says what CUDA's error codes cannot.
+pub fn complain(message: impl Display) {
+    _ = writeln!(std::io::stderr(), "cufkit: {message}");
+}
+
+pub fn give_up(message: impl Display) -> ! {
+    complain(message);
+    // Not `std::process::exit`, which aborts if this thread is already exiting.
+    // SAFETY: the exit handlers of this crate take no lock that a caller holds.
+    unsafe { libc::exit(1) }
+}
+
+fn read(
+    name: &str,
+    expected: impl Display,
+    parse: impl Fn(&str) -> Option<usize>,
+) -> Option<usize> {
+    let text = std::env::var_os(name).filter(|text| !text.is_empty())?;
+    let value = text.to_str().and_then(|text| parse(text.trim()));
+    value.or_else(|| give_up(format_args!("{name} is {text:?}, but must be {expected}")))
+}
+
+fn parse_size(text: &str) -> Option<usize> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let shift = match text[digits.len()..].to_ascii_uppercase().as_str() {
+        "" | "B" => 0,
+        "K" | "KB" | "KIB" => 10,
+        "M" | "MB" | "MIB" => 20,
+        "G" | "GB" | "GIB" => 30,
+        "T" | "TB" | "TIB" => 40,
+        _ => return None,
+    };
+    digits.trim_end().parse::<usize>().ok()?.checked_mul(1 << shift)
+}
+
+pub fn page_bytes() -> usize {
+    // SAFETY: this call has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+pub fn physical_memory() -> usize {
+    // SAFETY: this call has no preconditions.
+    (unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize).saturating_mul(page_bytes())
+}

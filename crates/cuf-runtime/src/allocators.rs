@@ -1,0 +1,120 @@
+//! Device, managed and pinned storage, for our entry points and for Flang's `allocate`.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use cuf_abi::{Allocator, MemoryKind};
+
+use crate::cuda::{self, Status, Stream};
+use crate::failure::Source;
+use crate::flang::{self, AllocatorSlot};
+
+/// Even an empty variable gets an address, since null means "not allocated".
+pub fn allocate(kind: MemoryKind, bytes: usize) -> Result<*mut c_void, Status> {
+    let (mut address, bytes) = (null_mut(), bytes.max(1));
+    let status = match kind {
+        MemoryKind::Device => cuda::cudaMalloc(Some(&mut address), bytes),
+        MemoryKind::Pinned => cuda::cudaMallocHost(Some(&mut address), bytes),
+        MemoryKind::Managed | MemoryKind::Unified => {
+            cuda::cudaMallocManaged(Some(&mut address), bytes, cuda::MEM_ATTACH_GLOBAL)
+        }
+    };
+    status.result().map(|()| address)
+}
+
+/// CUDA waits for running kernels before it frees anything.
+///
+/// # Safety
+/// Nothing uses the storage afterwards.
+pub unsafe fn free(kind: MemoryKind, address: *mut c_void, source: Source) {
+    if address.is_null() {
+        return;
+    }
+    let release = if kind == MemoryKind::Pinned { cuda::cudaFreeHost } else { cuda::cudaFree };
+    // SAFETY: the caller's promise; CUDA checks the address.
+    let status = unsafe { release(address) };
+    // A finaliser may run after CUDA has shut down, and freed everything.
+    if status != Status::UNLOADING {
+        source.require("free memory", status.result());
+    }
+}
+
+pub fn register_with_flang() {
+    static REGISTERED: Once = Once::new();
+    REGISTERED.call_once(|| {
+        let slots: [(_, flang::Allocate, flang::Free); 4] = [
+            (Allocator::Pinned, allocate_pinned, free_pinned),
+            (Allocator::Device, allocate_device, free_device),
+            (Allocator::Managed, allocate_managed, free_device),
+            (Allocator::Unified, allocate_managed, free_device),
+        ];
+        for (index, allocate, free) in slots {
+            let (registry, slot) =
+                (&raw mut flang::ALLOCATOR_REGISTRY, AllocatorSlot { allocate, free });
+            // SAFETY: the index is in range, and `Once` keeps other threads out.
+            unsafe { flang::register_allocator(registry, index as i32, slot) };
+        }
+    });
+}
+
+thread_local! {
+    static LAST_FAILURE: Cell<Option<Status>> = const { Cell::new(None) };
+}
+
+/// Why an allocator last gave Flang a null address on this thread.
+pub fn take_failure() -> Status {
+    LAST_FAILURE.take().unwrap_or(Status::MEMORY_ALLOCATION)
+}
+
+/// The stream that an `allocate` statement named, or else the default one.
+pub fn associated_stream(address: *mut c_void) -> Stream {
+    streams().get(&address.addr()).copied().unwrap_or_default()
+}
+
+fn streams() -> MutexGuard<'static, BTreeMap<usize, Stream>> {
+    static STREAMS: Mutex<BTreeMap<usize, Stream>> = Mutex::new(BTreeMap::new());
+    STREAMS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn allocate_or_null(kind: MemoryKind, bytes: usize) -> *mut c_void {
+    allocate(kind, bytes).unwrap_or_else(|status| {
+        if status.means_no_gpu() {
+            Source::UNKNOWN.fail_in_cuda("allocate", status);
+        }
+        LAST_FAILURE.set(Some(status));
+        null_mut()
+    })
+}
+
+extern "C" fn allocate_pinned(bytes: usize, _: *const i64) -> *mut c_void {
+    allocate_or_null(MemoryKind::Pinned, bytes)
+}
+
+extern "C" fn allocate_managed(bytes: usize, _: *const i64) -> *mut c_void {
+    allocate_or_null(MemoryKind::Managed, bytes)
+}
+
+/// Allocates at once even when given a stream, so that the storage may outlive the stream.
+unsafe extern "C" fn allocate_device(bytes: usize, stream: *const i64) -> *mut c_void {
+    let address = allocate_or_null(MemoryKind::Device, bytes);
+    // SAFETY: Flang passes on the statement's stream, or null.
+    let stream = unsafe { Stream::at(stream) };
+    if !address.is_null() && stream != Stream::default() {
+        streams().insert(address.addr(), stream);
+    }
+    address
+}
+
+unsafe extern "C" fn free_pinned(address: *mut c_void) {
+    // SAFETY: the program is deallocating the variable.
+    unsafe { free(MemoryKind::Pinned, address, Source::UNKNOWN) }
+}
+
+unsafe extern "C" fn free_device(address: *mut c_void) {
+    streams().remove(&address.addr());
+    // SAFETY: the program is deallocating the variable.
+    unsafe { free(MemoryKind::Device, address, Source::UNKNOWN) }
+}

@@ -1,0 +1,232 @@
+//! The part of the CUDA 13 runtime API that this crate calls.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::fmt;
+use std::ptr::null_mut;
+
+#[repr(transparent)]
+#[must_use]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status(pub i32);
+
+impl Status {
+    pub const SUCCESS: Self = Self(0);
+    pub const INVALID_VALUE: Self = Self(1);
+    pub const MEMORY_ALLOCATION: Self = Self(2);
+    pub const UNLOADING: Self = Self(4);
+    pub const INVALID_CONFIGURATION: Self = Self(9);
+    pub const INVALID_PITCH_VALUE: Self = Self(12);
+    pub const INVALID_SYMBOL: Self = Self(13);
+    pub const INVALID_MEMCPY_DIRECTION: Self = Self(21);
+    pub const STUB_LIBRARY: Self = Self(34);
+    pub const INSUFFICIENT_DRIVER: Self = Self(35);
+    pub const MISSING_CONFIGURATION: Self = Self(52);
+    pub const INVALID_DEVICE_FUNCTION: Self = Self(98);
+    pub const NO_DEVICE: Self = Self(100);
+    pub const INVALID_DEVICE: Self = Self(101);
+    pub const INVALID_KERNEL_IMAGE: Self = Self(200);
+    pub const NO_KERNEL_IMAGE_FOR_DEVICE: Self = Self(209);
+    pub const UNSUPPORTED_LIMIT: Self = Self(215);
+    pub const SHARED_OBJECT_SYMBOL_NOT_FOUND: Self = Self(302);
+    pub const SHARED_OBJECT_INIT_FAILED: Self = Self(303);
+    pub const INVALID_RESOURCE_HANDLE: Self = Self(400);
+    pub const LAUNCH_OUT_OF_RESOURCES: Self = Self(701);
+    pub const NOT_SUPPORTED: Self = Self(801);
+    pub const SYSTEM_DRIVER_MISMATCH: Self = Self(803);
+    pub const INVALID_CLUSTER_SIZE: Self = Self(912);
+
+    pub fn result(self) -> Result<(), Self> {
+        if self == Self::SUCCESS { Ok(()) } else { Err(self) }
+    }
+
+    /// Whether the machine is at fault rather than the program.
+    pub fn means_no_gpu(self) -> bool {
+        matches!(
+            self,
+            Self::STUB_LIBRARY
+                | Self::INSUFFICIENT_DRIVER
+                | Self::NO_DEVICE
+                | Self::SYSTEM_DRIVER_MISMATCH
+        )
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: CUDA has a static string for every number, known or not.
+        f.write_str(&unsafe { CStr::from_ptr(cudaGetErrorString(*self)) }.to_string_lossy())
+    }
+}
+
+/// Zero is the default stream.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stream(pub i64);
+
+impl Stream {
+    /// # Safety
+    /// `handle` is null, for the default stream, or points at a handle.
+    pub(crate) unsafe fn at(handle: *const i64) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { handle.as_ref() }.copied().unwrap_or(0))
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dim3(pub [u32; 3]);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CopyKind(pub i32);
+
+impl CopyKind {
+    pub const HOST_TO_HOST: Self = Self(0);
+    pub const HOST_TO_DEVICE: Self = Self(1);
+    pub const DEVICE_TO_HOST: Self = Self(2);
+    pub const DEVICE_TO_DEVICE: Self = Self(3);
+    /// The addresses say where each side is.
+    pub const DEFAULT: Self = Self(4);
+}
+
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryType(pub i32);
+
+impl MemoryType {
+    pub const UNREGISTERED: Self = Self(0);
+    pub const PINNED: Self = Self(1);
+    pub const DEVICE: Self = Self(2);
+    pub const MANAGED: Self = Self(3);
+}
+
+#[repr(C)]
+pub struct PointerAttributes {
+    pub memory_type: MemoryType,
+    pub device: i32,
+    pub device_pointer: *mut c_void,
+    pub host_pointer: *mut c_void,
+    pub reserved: [i64; 8],
+}
+
+impl Default for PointerAttributes {
+    fn default() -> Self {
+        Self {
+            memory_type: MemoryType::UNREGISTERED,
+            device: 0,
+            device_pointer: null_mut(),
+            host_pointer: null_mut(),
+            reserved: [0; 8],
+        }
+    }
+}
+
+#[repr(C)]
+pub struct LaunchConfig {
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub shared_bytes: usize,
+    pub stream: Stream,
+    pub attributes: *const LaunchAttribute,
+    pub attribute_count: u32,
+}
+
+#[repr(C, align(8))]
+pub struct LaunchAttribute {
+    pub id: u32,
+    pub padding: u32,
+    pub value: [u32; 16],
+}
+
+impl LaunchAttribute {
+    pub const CLUSTER_DIMENSION: u32 = 4;
+
+    pub fn cluster(size: Dim3) -> Self {
+        let mut value = [0; 16];
+        value[..3].copy_from_slice(&size.0);
+        Self { id: Self::CLUSTER_DIMENSION, padding: 0, value }
+    }
+}
+
+pub const MEM_ATTACH_GLOBAL: u32 = 1;
+pub const LIMIT_STACK_SIZE: i32 = 0;
+pub const ATTRIBUTE_MULTIPROCESSOR_COUNT: i32 = 16;
+
+/// The largest pitch that `cudaMemcpy2D` takes.
+pub const MAX_PITCH: usize = i32::MAX as usize;
+
+unsafe extern "C" {
+    pub safe fn cudaGetLastError() -> Status;
+    pub safe fn cudaPeekAtLastError() -> Status;
+    pub safe fn cudaGetErrorString(status: Status) -> *const c_char;
+    pub safe fn cudaGetErrorName(status: Status) -> *const c_char;
+
+    pub safe fn cudaGetDevice(device: Option<&mut i32>) -> Status;
+    pub safe fn cudaDeviceGetAttribute(value: Option<&mut i32>, which: i32, device: i32) -> Status;
+    pub safe fn cudaDeviceSetLimit(which: i32, value: usize) -> Status;
+    pub safe fn cudaDeviceSynchronize() -> Status;
+
+    pub safe fn cudaStreamCreate(stream: Option<&mut Stream>) -> Status;
+    pub safe fn cudaStreamCreateWithFlags(stream: Option<&mut Stream>, flags: u32) -> Status;
+    pub fn cudaStreamSynchronize(stream: Stream) -> Status;
+    pub fn cudaStreamDestroy(stream: Stream) -> Status;
+
+    pub safe fn cudaMalloc(address: Option<&mut *mut c_void>, bytes: usize) -> Status;
+    pub safe fn cudaMallocHost(address: Option<&mut *mut c_void>, bytes: usize) -> Status;
+    pub safe fn cudaMallocManaged(
+        address: Option<&mut *mut c_void>,
+        bytes: usize,
+        flags: u32,
+    ) -> Status;
+    pub fn cudaFree(address: *mut c_void) -> Status;
+    pub fn cudaFreeHost(address: *mut c_void) -> Status;
+    pub safe fn cudaPointerGetAttributes(
+        attributes: Option<&mut PointerAttributes>,
+        address: *const c_void,
+    ) -> Status;
+    pub safe fn cudaGetSymbolAddress(
+        address: Option<&mut *mut c_void>,
+        symbol: *const c_void,
+    ) -> Status;
+
+    pub fn cudaMemcpy(to: *mut c_void, from: *const c_void, bytes: usize, kind: CopyKind)
+    -> Status;
+    pub fn cudaMemcpy2D(
+        to: *mut c_void,
+        to_pitch: usize,
+        from: *const c_void,
+        from_pitch: usize,
+        width: usize,
+        height: usize,
+        kind: CopyKind,
+    ) -> Status;
+    pub fn cudaMemset(to: *mut c_void, byte: i32, bytes: usize) -> Status;
+
+    pub fn cudaLaunchKernel(
+        kernel: *const c_void,
+        grid: Dim3,
+        block: Dim3,
+        arguments: *mut *mut c_void,
+        shared_bytes: usize,
+        stream: Stream,
+    ) -> Status;
+    pub fn cudaLaunchCooperativeKernel(
+        kernel: *const c_void,
+        grid: Dim3,
+        block: Dim3,
+        arguments: *mut *mut c_void,
+        shared_bytes: usize,
+        stream: Stream,
+    ) -> Status;
+    pub fn cudaLaunchKernelExC(
+        config: &LaunchConfig,
+        kernel: *const c_void,
+        arguments: *mut *mut c_void,
+    ) -> Status;
+    pub safe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: Option<&mut i32>,
+        kernel: *const c_void,
+        block_threads: i32,
+        shared_bytes: usize,
+    ) -> Status;
+}

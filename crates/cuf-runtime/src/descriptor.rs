@@ -1,0 +1,162 @@
+//! A private copy of one of Flang's descriptors.
+//!
+//! Working on copies is what lets both sides of an assignment be the same variable.
+
+use std::ptr;
+
+use cuf_abi::Allocator;
+use cuf_abi::runtime::types::{DescriptorHeader, Dimension};
+
+use crate::flang::DerivedType;
+use crate::section::{Axis, Section};
+
+const MAX_RANK: usize = 15;
+const HAS_ADDENDUM: u8 = 1;
+const ALLOCATOR_MASK: u8 = 0b1110;
+const POINTER: u8 = 1;
+const ALLOCATABLE: u8 = 2;
+
+/// The address of the derived type, and one unused length parameter.
+const ADDENDUM_BYTES: usize = 16;
+
+#[repr(C)]
+#[derive(Clone)]
+pub struct Descriptor {
+    pub header: DescriptorHeader,
+    /// The addendum lies just past the last dimension in use.
+    dimensions: [Dimension; MAX_RANK + 1],
+}
+
+impl Descriptor {
+    /// # Safety
+    /// `original` points at a descriptor that the host can read.
+    pub unsafe fn read(original: *const DescriptorHeader) -> Self {
+        // SAFETY: the caller's promise.
+        let header = unsafe { *original };
+        assert!(usize::from(header.rank) <= MAX_RANK, "a descriptor is corrupt");
+        let mut copy = Self { header, dimensions: Default::default() };
+        let bytes = copy.bytes();
+        // SAFETY: the header gave the original's size, and a copy has room for any rank.
+        unsafe { ptr::copy_nonoverlapping(original.cast::<u8>(), copy.as_raw().cast(), bytes) };
+        copy
+    }
+
+    /// Stores everything but the addendum, which nothing here changes.
+    ///
+    /// # Safety
+    /// `original` points at the descriptor that this is a copy of.
+    pub unsafe fn write(&self, original: *mut DescriptorHeader) {
+        let (from, bytes) = (ptr::from_ref(self).cast::<u8>(), self.bytes_before_addendum());
+        // SAFETY: the caller's promise; the rank is unchanged.
+        unsafe { ptr::copy_nonoverlapping(from, original.cast(), bytes) };
+    }
+
+    pub fn as_raw(&mut self) -> *mut DescriptorHeader {
+        ptr::from_mut(self).cast()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes_before_addendum() + if self.has_addendum() { ADDENDUM_BYTES } else { 0 }
+    }
+
+    pub fn bytes_before_addendum(&self) -> usize {
+        size_of::<DescriptorHeader>() + size_of_val(self.dimensions())
+    }
+
+    pub fn dimensions(&self) -> &[Dimension] {
+        &self.dimensions[..self.header.rank.into()]
+    }
+
+    pub fn dimensions_mut(&mut self) -> &mut [Dimension] {
+        &mut self.dimensions[..self.header.rank.into()]
+    }
+
+    pub fn extents(&self) -> impl Iterator<Item = usize> {
+        self.dimensions().iter().map(|dimension| dimension.extent.max(0) as usize)
+    }
+
+    /// `None` if the size does not fit in an address.
+    pub fn data_bytes(&self) -> Option<usize> {
+        if self.extents().any(|extent| extent == 0) {
+            return Some(0);
+        }
+        // A negative character length means an empty string.
+        let element = (self.header.element_bytes as isize).max(0) as usize;
+        self.extents().try_fold(element, usize::checked_mul)
+    }
+
+    pub fn section(&self) -> Section {
+        let axes = self.extents().zip(self.dimensions());
+        Section {
+            base: self.header.base.cast(),
+            element_bytes: self.header.element_bytes,
+            axes: axes
+                .map(|(extent, it)| Axis { extent, stride: it.byte_stride as isize })
+                .collect(),
+        }
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        self.header.rank == 0
+    }
+
+    pub fn is_allocated(&self) -> bool {
+        !self.header.base.is_null()
+    }
+
+    pub fn is_allocatable(&self) -> bool {
+        self.header.attribute == ALLOCATABLE
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        self.header.attribute == POINTER
+    }
+
+    /// One blank character, if the type is a character type.
+    pub fn blank(&self) -> Option<&'static [u8]> {
+        const BLANKS: (&[u8], &[u8]) = (&32u16.to_ne_bytes(), &32u32.to_ne_bytes());
+        match self.header.type_code {
+            40 => Some(b" "),
+            43 => Some(BLANKS.0),
+            44 => Some(BLANKS.1),
+            _ => None,
+        }
+    }
+
+    pub fn uses(&self, allocator: Allocator) -> bool {
+        self.header.extra & ALLOCATOR_MASK == (allocator as u8) << 1
+    }
+
+    pub fn set_allocator(&mut self, allocator: Allocator) {
+        self.header.extra = self.header.extra & !ALLOCATOR_MASK | (allocator as u8) << 1;
+    }
+
+    fn has_addendum(&self) -> bool {
+        self.header.extra & HAS_ADDENDUM != 0
+    }
+
+    pub fn derived_type(&self) -> Option<&DerivedType> {
+        let address = self.dimensions[usize::from(self.header.rank)].lower_bound as usize;
+        let address = self.has_addendum().then(|| ptr::with_exposed_provenance(address))?;
+        // SAFETY: an addendum starts with null or the address of a constant type description.
+        unsafe { <*const DerivedType>::as_ref(address) }
+    }
+
+    /// Lends the descriptor without its derived type, so that Flang's runtime, which would
+    /// initialise and finalise components from the host, leaves the data alone.
+    pub fn as_plain_bytes<T>(&mut self, action: impl FnOnce(*mut DescriptorHeader) -> T) -> T {
+        let extra = self.header.extra;
+        self.header.extra &= !HAS_ADDENDUM;
+        let result = action(self.as_raw());
+        self.header.extra = extra;
+        result
+    }
+
+    /// A scalar of the same type that lies at `base`.
+    pub fn element_at(&self, base: *mut u8) -> Self {
+        let header = DescriptorHeader { base: base.cast(), rank: 0, attribute: 0, ..self.header };
+        let mut scalar = Self { header, dimensions: Default::default() };
+        scalar.dimensions[0] = self.dimensions[usize::from(self.header.rank)];
+        scalar
+    }
+}

@@ -1,0 +1,50 @@
+//! Managed storage for local descriptors, which a procedure takes on entry and returns on exit.
+//!
+//! A kernel may still be reading a descriptor when it is returned, so returned slots are used
+//! again only after a synchronisation, which is made once for a whole slab's worth.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use cuf_abi::MemoryKind;
+
+use crate::allocators;
+use crate::cuda::{self, Status};
+
+/// Holds a descriptor of any rank, with its addendum.
+pub const SLOT_BYTES: usize = 512;
+const SLAB_SLOTS: usize = 512;
+
+struct Pool {
+    ready: Vec<usize>,
+    returned: Vec<usize>,
+}
+
+pub fn take() -> Result<*mut c_void, Status> {
+    let mut pool = pool();
+    loop {
+        if let Some(slot) = pool.ready.pop() {
+            return Ok(ptr::with_exposed_provenance_mut(slot));
+        }
+        let Pool { ready, returned } = &mut *pool;
+        if returned.len() >= SLAB_SLOTS / 2 {
+            cuda::cudaDeviceSynchronize().result()?;
+            std::mem::swap(ready, returned);
+        } else {
+            let slab = allocators::allocate(MemoryKind::Managed, SLAB_SLOTS * SLOT_BYTES)?;
+            ready.extend((0..SLAB_SLOTS).map(|slot| slab.expose_provenance() + slot * SLOT_BYTES));
+        }
+    }
+}
+
+pub fn give_back(slot: *mut c_void) {
+    if !slot.is_null() {
+        pool().returned.push(slot.expose_provenance());
+    }
+}
+
+fn pool() -> MutexGuard<'static, Pool> {
+    static POOL: Mutex<Pool> = Mutex::new(Pool { ready: Vec::new(), returned: Vec::new() });
+    POOL.lock().unwrap_or_else(PoisonError::into_inner)
+}

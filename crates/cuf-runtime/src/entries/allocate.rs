@@ -1,0 +1,220 @@
+//! `allocate` and `deallocate`. Flang's runtime does the bookkeeping and words `errmsg=`; whatever
+//! would make it touch device memory is done here instead.
+
+use cuf_abi::Allocator;
+use cuf_abi::runtime::types::{self, ConstDescriptor, Flag, SourceFile, Stream};
+
+use crate::cuda::{self, Status};
+use crate::descriptor::Descriptor;
+use crate::failure::Source;
+use crate::flang::{self, STAT_OK, STAT_OUT_OF_MEMORY};
+use crate::{allocators, assignment, symbols};
+
+/// The descriptor says whether it is a pointer's, so the entries for pointers are the same.
+macro_rules! allocate_entries {
+    ($scope:ident: [$($plain:ident),*], [$($sourced:ident),*]) => {
+        $(#[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $plain(
+            variable: types::Descriptor,
+            stream: Stream,
+            pinned: Flag,
+            has_stat: bool,
+            message: ConstDescriptor,
+            file: SourceFile,
+            line: i32,
+            is_on_device: bool,
+        ) -> i32 {
+            let statement = Statement { stream, pinned, has_stat, message, at: Source { file, line } };
+            // SAFETY: the entry points' contract.
+            unsafe { statement.run(variable, Scope::$scope, Value::Default { is_on_device }) }
+        })*
+
+        $(#[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $sourced(
+            variable: types::Descriptor,
+            source: ConstDescriptor,
+            stream: Stream,
+            pinned: Flag,
+            has_stat: bool,
+            message: ConstDescriptor,
+            file: SourceFile,
+            line: i32,
+            is_from_device: bool,
+        ) -> i32 {
+            let statement = Statement { stream, pinned, has_stat, message, at: Source { file, line } };
+            // SAFETY: the entry points' contract.
+            unsafe { statement.run(variable, Scope::$scope, Value::Copied { source, is_from_device }) }
+        })*
+    };
+}
+
+allocate_entries! {
+    Local:
+    [_FortranACUFAllocatableAllocate, _FortranACUFPointerAllocate],
+    [_FortranACUFAllocatableAllocateSource, _FortranACUFPointerAllocateSource]
+}
+
+allocate_entries! {
+    Module:
+    [_FortranACUFAllocatableAllocateSync, _FortranACUFPointerAllocateSync],
+    [_FortranACUFAllocatableAllocateSourceSync, _FortranACUFPointerAllocateSourceSync]
+}
+
+/// Deallocates a module variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranACUFAllocatableDeallocate(
+    variable: types::Descriptor,
+    has_stat: bool,
+    message: ConstDescriptor,
+    file: SourceFile,
+    line: i32,
+) -> i32 {
+    // SAFETY: the entry points' contract; a copy of a descriptor serves as well as the original.
+    unsafe {
+        let mut copy = Descriptor::read(variable);
+        let release = if copy.is_pointer() {
+            flang::_FortranAPointerDeallocate
+        } else {
+            flang::_FortranAAllocatableDeallocate
+        };
+        let stat = if copy.uses(Allocator::Device) {
+            let stat = copy.as_plain_bytes(|raw| release(raw, has_stat, message, file, line));
+            copy.write(variable);
+            stat
+        } else {
+            release(variable, has_stat, message, file, line)
+        };
+        if stat == STAT_OK {
+            symbols::sync_descriptor(variable, Source { file, line });
+        }
+        stat
+    }
+}
+
+#[derive(PartialEq, Eq)]
+enum Scope {
+    Local,
+    /// The device has a descriptor of its own for the variable.
+    Module,
+}
+
+/// What the new storage holds.
+#[derive(Clone, Copy)]
+enum Value {
+    Default { is_on_device: bool },
+    Copied { source: ConstDescriptor, is_from_device: bool },
+}
+
+/// Each of its methods requires the entry points' contract.
+struct Statement {
+    stream: Stream,
+    pinned: Flag,
+    has_stat: bool,
+    message: ConstDescriptor,
+    at: Source,
+}
+
+impl Statement {
+    unsafe fn run(&self, original: types::Descriptor, scope: Scope, value: Value) -> i32 {
+        // SAFETY: the caller's promise.
+        let mut variable = unsafe { Descriptor::read(original) };
+        // Pointer assignment and `nullify` can lose the allocator's index.
+        if matches!(value, Value::Default { is_on_device: true })
+            && variable.uses(Allocator::Malloc)
+        {
+            variable.set_allocator(Allocator::Device);
+        }
+        // SAFETY: the caller's promise; the data is touched only once it is there.
+        unsafe {
+            let stat = self.reserve(&mut variable);
+            if let Some(pinned) = self.pinned.as_mut() {
+                *pinned = stat == STAT_OK;
+            }
+            if stat == STAT_OK {
+                self.define(&mut variable, value);
+                variable.write(original);
+                if scope == Scope::Module {
+                    symbols::sync_descriptor(original, self.at);
+                }
+            }
+            stat
+        }
+    }
+
+    unsafe fn reserve(&self, variable: &mut Descriptor) -> i32 {
+        let (Source { file, line }, is_pointer) = (self.at, variable.is_pointer());
+        let attempt = |variable: &mut Descriptor, has_stat| {
+            // SAFETY: the caller's promise.
+            variable.as_plain_bytes(|raw| unsafe {
+                let (stream, message, copy) = (self.stream, self.message, libc::memcpy);
+                if is_pointer {
+                    flang::_FortranAPointerAllocate(raw, has_stat, message, file, line, copy)
+                } else {
+                    flang::_FortranAAllocatableAllocate(
+                        raw, stream, has_stat, message, file, line, copy,
+                    )
+                }
+            })
+        };
+        let bytes = variable.data_bytes().filter(|&bytes| isize::try_from(bytes).is_ok());
+        if bytes.is_none() {
+            // Flang's product would wrap around, so ask for what no allocator has.
+            variable.header.element_bytes = isize::MAX as usize;
+            variable.dimensions_mut().iter_mut().for_each(|dimension| dimension.extent = 1);
+        }
+        match (attempt(variable, true), bytes) {
+            (stat, _) if stat == STAT_OK || self.has_stat => stat,
+            (STAT_OUT_OF_MEMORY, Some(bytes)) => self
+                .at
+                .fail_in_cuda(format_args!("allocate {bytes} bytes"), allocators::take_failure()),
+            (STAT_OUT_OF_MEMORY, None) => {
+                self.at.fail_in_cuda("allocate so large an array", Status::MEMORY_ALLOCATION)
+            }
+            // The statement is at fault, and Flang has the words for it.
+            _ => attempt(variable, false),
+        }
+    }
+
+    unsafe fn define(&self, variable: &mut Descriptor, value: Value) {
+        let at @ Source { file, line } = self.at;
+        let has_defaults = variable.derived_type().is_some_and(|ty| !ty.needs_no_initialization);
+        match value {
+            Value::Default { .. } if !has_defaults => {}
+            // SAFETY: the variable has just been allocated.
+            Value::Default { .. } => unsafe { initialize(variable, at) },
+            // Allocatable components are copied in depth where the host can reach both sides.
+            Value::Copied { source, is_from_device: false }
+                if has_defaults && !variable.uses(Allocator::Device) =>
+            {
+                at.require("wait for the device", cuda::cudaDeviceSynchronize().result());
+                // SAFETY: the host can reach both, and no kernel is using the source.
+                unsafe {
+                    let mut storage = variable.clone();
+                    storage.header.attribute = 0;
+                    flang::_FortranAInitialize(storage.as_raw(), file, line);
+                    flang::_FortranAAssignTemporary(storage.as_raw(), source, file, line);
+                }
+            }
+            // SAFETY: the caller's promise.
+            Value::Copied { source, .. } => unsafe {
+                assignment::assign(variable, &Descriptor::read(source), at);
+            },
+        }
+    }
+}
+
+/// Initialises one element on the host, and spreads it.
+///
+/// # Safety
+/// The variable is allocated, and of a derived type.
+unsafe fn initialize(variable: &Descriptor, at: Source) {
+    let bytes = variable.header.element_bytes;
+    let mut aligned = vec![0u128; bytes.div_ceil(size_of::<u128>())];
+    let element = aligned.as_mut_ptr().cast::<u8>();
+    // SAFETY: the buffer holds one element, aligned for any component.
+    let filled = unsafe {
+        flang::_FortranAInitialize(variable.element_at(element).as_raw(), at.file, at.line);
+        variable.section().fill(std::slice::from_raw_parts(element, bytes))
+    };
+    at.require("initialise a variable", filled);
+}

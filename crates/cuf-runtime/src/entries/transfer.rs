@@ -1,0 +1,99 @@
+//! Assignments that involve device data. The addresses decide the direction, not the mode.
+
+use cuf_abi::TransferMode;
+use cuf_abi::runtime::types::{self, Address, SourceFile};
+
+use crate::assignment::{self, Length};
+use crate::descriptor::Descriptor;
+use crate::failure::Source;
+use crate::{section, symbols};
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranACUFDataTransferPtrPtr(
+    to: Address,
+    from: Address,
+    bytes: i64,
+    _mode: i32,
+    file: SourceFile,
+    line: i32,
+) {
+    // SAFETY: the compiler measured both sides.
+    let moved = unsafe { section::move_bytes(to.cast(), from.cast(), bytes.max(0) as usize) };
+    Source { file, line }.require("transfer data", moved);
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranACUFDataTransferDescDesc(
+    to: types::Descriptor,
+    from: types::Descriptor,
+    mode: i32,
+    file: SourceFile,
+    line: i32,
+) {
+    // SAFETY: the entry points' contract.
+    unsafe { reallocate_and_assign(to, from, mode, Source { file, line }) };
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranACUFDataTransferGlobalDescDesc(
+    to: types::Descriptor,
+    from: types::Descriptor,
+    mode: i32,
+    file: SourceFile,
+    line: i32,
+) {
+    let at = Source { file, line };
+    // SAFETY: the entry points' contract; the target is a module variable.
+    unsafe {
+        reallocate_and_assign(to, from, mode, at);
+        symbols::sync_descriptor(to, at);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranACUFDataTransferDescDescNoRealloc(
+    to: types::Descriptor,
+    from: types::Descriptor,
+    _mode: i32,
+    file: SourceFile,
+    line: i32,
+) {
+    // SAFETY: the entry points' contract.
+    unsafe {
+        assignment::assign(&Descriptor::read(to), &Descriptor::read(from), Source { file, line })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranACUFDataTransferCstDesc(
+    to: types::Descriptor,
+    from: types::Descriptor,
+    mode: i32,
+    file: SourceFile,
+    line: i32,
+) {
+    // SAFETY: the same contract; the source's rank says that it is a scalar.
+    unsafe { _FortranACUFDataTransferDescDescNoRealloc(to, from, mode, file, line) }
+}
+
+/// # Safety
+/// The entry points' contract.
+unsafe fn reallocate_and_assign(
+    to: types::Descriptor,
+    from: types::Descriptor,
+    mode: i32,
+    at: Source,
+) {
+    let length =
+        if mode & TransferMode::KEEP_LENGTH == 0 { Length::Deferred } else { Length::Fixed };
+    // SAFETY: the caller's promise.
+    unsafe {
+        let mut target = Descriptor::read(to);
+        let old_base = target.header.base;
+        assignment::assign_reallocating(&mut target, &Descriptor::read(from), length, at);
+        // A needless write would pull a managed descriptor's page back from the device.
+        if target.header.base != old_base {
+            target.write(to);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Fatal errors, each one line that names the Fortran statement.
+
+use std::ffi::{CString, c_char};
+use std::fmt::Display;
+use std::ptr::null;
+
+use crate::cuda::Status;
+use crate::flang;
+
+/// Where the statement is. Only Flang's runtime reads the name, which may be null.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub file: *const c_char,
+    pub line: i32,
+}
+
+impl Source {
+    pub const UNKNOWN: Self = Self { file: null(), line: 0 };
+
+    /// Ends the program through Flang's runtime, which flushes Fortran's output.
+    #[cold]
+    pub fn fail(self, message: impl Display) -> ! {
+        let format = CString::new(message.to_string().replace('%', "%%")).unwrap_or_default();
+        // SAFETY: the format has no conversions, and the compiler supplied the file's name.
+        unsafe { flang::_FortranAReportFatalUserError(format.as_ptr(), self.file, self.line) }
+    }
+
+    /// `action` completes "cannot ...".
+    #[cold]
+    pub fn fail_in_cuda(self, action: impl Display, status: Status) -> ! {
+        if status.means_no_gpu() {
+            self.fail(format_args!(
+                "this program was built for a GPU, and none can be used ({status}); install or \
+                 update the GPU's driver, or rebuild with cufc --offload-arch=cpu"
+            ));
+        }
+        self.fail(format_args!("cannot {action}: {status} (CUDA error {})", status.0))
+    }
+
+    pub fn require<T>(self, action: impl Display, result: Result<T, Status>) -> T {
+        result.unwrap_or_else(|status| self.fail_in_cuda(action, status))
+    }
+}

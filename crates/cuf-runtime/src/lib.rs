@@ -1,0 +1,22 @@
+//! The functions that compiled CUDA Fortran calls, and those behind the `cudafor` module.
+//!
+//! Invariants:
+//! - The device is reached only through the public CUDA runtime API, all of it declared in
+//!   [`cuda`]. Flang's ordinary runtime is reached only through `flang`.
+//! - The program's data is never dereferenced here, since it may be on the device. It moves by
+//!   `cudaMemcpyDefault`, so a transfer's mode need not be right about managed or pinned memory.
+//! - Start-up makes no CUDA call: a program that never uses the device runs without one.
+//! - No lock is held while an error is reported, since that runs exit handlers.
+
+mod allocators;
+mod assignment;
+pub mod cuda;
+mod cudafor;
+mod descriptor;
+mod descriptor_pool;
+pub mod entries;
+mod failure;
+mod flang;
+mod refusals;
+pub mod section;
+mod symbols;

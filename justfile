@@ -13,13 +13,19 @@ default:
 build:
     cargo build --locked --release
 
-# Lower a CUDA Fortran program, and show its device module and its constructor
+# Lower one program to its constructor, then compile and run another
 demo: build
-    mkdir -p "{{ target }}/demo"
-    "{{ target }}/release/cuf-opt" --cuf-schedule=cuf-add-constructor --cuf-print-schedule
-    flang -fc1 -emit-hlfir -module-dir "{{ target }}/demo" examples/three_globals.cuf -o - \
-        | "{{ target }}/release/cuf-opt" --cuf-schedule=cuf-add-constructor \
-        | sed -n '/^  gpu.module/,$p' | cut -c 1-160
+    #!/usr/bin/env bash
+    set -euo pipefail
+    mkdir -p "{{ target }}/demo" && cd "{{ target }}/demo"
+    examples="{{ justfile_directory() }}/examples" PATH="{{ target }}/release:$PATH"
+    echo '$ flang-22 -fc1 -emit-hlfir three_globals.cuf -o - | cuf-opt --cuf-schedule=cuf-add-constructor'
+    flang -fc1 -emit-hlfir "$examples/three_globals.cuf" -o - | cuf-opt --cuf-schedule=cuf-add-constructor \
+        | sed -n '/^  gpu.module/,$p' | grep -E 'gpu\.(module|func)|fir.global @|llvm.func internal|[Rr]egister.*[@(]|ctors' \
+        | cut -c 1-110
+    printf '\n$ cufc examples/saxpy.cuf -o saxpy && ./saxpy\n'
+    cufc -v "$examples/saxpy.cuf" -o saxpy 2>&1 | grep -E '^ ?[0-9]+\. |^cufc:'
+    ./saxpy
 
 # Run the Rust tests and the lit suite
 test: && lit

@@ -6,6 +6,11 @@ use std::{env, fs};
 
 /// In dependency order, for linkers that read each archive once.
 const FLANG_ARCHIVES: &[&str] = &[
+    "flangFrontend",
+    "clangDriver",
+    "clangOptions",
+    "clangLex",
+    "clangBasic",
     "flangPasses",
     "FIRCodeGen",
     "FIRTransforms",
@@ -74,6 +79,9 @@ fn build() -> Result<(), String> {
         println!("cargo:rustc-link-lib=static:-bundle={archive}");
     }
     println!("cargo:rustc-link-lib=quadmath");
+    let prefix = llvm_folder("--prefix")?;
+    println!("cargo:rustc-env=CUF_LLVM_PREFIX={}", prefix.display());
+    println!("cargo:prefix={}", prefix.display());
     Ok(())
 }
 

@@ -4,8 +4,10 @@
 //! needs live, non-null handles, and one named after a class of type needs a type of that class,
 //! since LLVM's release builds do not check casts.
 
+mod frontend;
 mod types;
 
+pub use frontend::*;
 pub use types::*;
 
 use mlir_sys::{

@@ -20,9 +20,22 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 impl Output {
     pub fn create(path: &Path) -> Result<Self, Rejection> {
+        Self::with_mode(path, None)
+    }
+
+    /// Replaces `path` by a copy of the file `finished`, with its permissions.
+    pub fn publish(finished: &Path, path: &Path) -> Result<(), Rejection> {
+        let opened = File::open(finished).and_then(|file| Ok((file.metadata()?.mode(), file)));
+        let (mode, mut file) = opened.map_err(|error| cannot_open(finished, &error))?;
+        let mut output = Self::with_mode(path, Some(mode))?;
+        output.write(|out| io::copy(&mut file, out).map(drop))?;
+        output.commit()
+    }
+
+    fn with_mode(path: &Path, mode: Option<u32>) -> Result<Self, Rejection> {
         let shown =
             if path == "-" { "standard output".into() } else { format!("'{}'", path.display()) };
-        let (sink, pending) = open(path).map_err(|error| cannot_write(&shown, &error))?;
+        let (sink, pending) = open(path, mode).map_err(|error| cannot_write(&shown, &error))?;
         Ok(Self { writer: BufWriter::with_capacity(BUFFER_BYTES, sink), shown, pending })
     }
 
@@ -42,7 +55,7 @@ impl Output {
 
 type Opened = (Box<dyn Write>, Option<(TempPath, PathBuf)>);
 
-fn open(path: &Path) -> io::Result<Opened> {
+fn open(path: &Path, mode: Option<u32>) -> io::Result<Opened> {
     if path == "-" {
         return Ok((Box::new(io::stdout().lock()), None));
     }
@@ -55,7 +68,7 @@ fn open(path: &Path) -> io::Result<Opened> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mode = existing.map_or(0o666, |metadata| metadata.mode());
+    let mode = mode.or(existing.map(|metadata| metadata.mode())).unwrap_or(0o666);
     // `tempfile_in` would add the temporary name, which means nothing to the user, to an error.
     let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
     let (file, temporary) =

@@ -11,14 +11,26 @@ mod render;
 
 pub use binary::attach_device_binary;
 pub use cuf_ir::{Context, Diagnostic, Format, Module, Position, Rejection, Severity};
-pub use cuf_kernel_detect::{Explanation, Report};
+pub use cuf_kernel_detect::{Explanation, Report, has_cuda_fortran};
 pub use files::{Output, cannot_open};
 pub use pipeline::{Observer, Pipeline, Verification};
 pub use registry::{Error, PassName, Registry, Schedule};
 pub use render::Renderer;
 
+/// Code generation and the device link.
+pub use cuf_codegen as codegen;
 /// What a pass is written against.
 pub use cuf_ir as ir;
+
+/// The passes that have options, for callers that set them in Rust.
+pub mod passes {
+    pub use cuf_constructor::{
+        Abi, AddConstructor, AddOffloadWrapper, DefaultStream, LowerRegistration,
+    };
+    pub use cuf_lowering::{
+        LowerHlfir, LowerHostCode, LowerLaunchesToCalls, PlaceDeviceProcedures,
+    };
+}
 
 /// Sends `tracing` events to standard error, filtered by the variable `CUFKIT_LOG`.
 pub fn log_to_stderr() -> Result<(), Rejection> {

@@ -93,8 +93,7 @@ impl Pipeline {
             }
             observer.before(name, module);
             let outcome = catch_unwind(AssertUnwindSafe(|| step.run(module)));
-            let outcome = outcome
-                .map_err(|panic| internal(&format!("{name} failed"), panic_message(&*panic)))??;
+            let outcome = outcome.map_err(|panic| Rejection::from_panic(name, &*panic))??;
             tracing::info!(changed = outcome == Outcome::Changed, "finished");
             observer.after(name, module);
             is_verified &= outcome == Outcome::Unchanged;
@@ -160,14 +159,6 @@ fn check_facts(module: &Module<'_>, pass: &str, held: &[Fact]) -> Result<(), Rej
         (fact.check)(module.unit())
             .map_err(|cause| internal(&format!("'{fact}' is false after {pass}"), cause))
     })
-}
-
-fn panic_message(panic: &(dyn std::any::Any + Send)) -> Rejection {
-    let message = panic
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or(panic.downcast_ref::<&str>().copied());
-    Rejection::unlocated(message.unwrap_or("it panicked"))
 }
 
 /// Marks an error as a fault of ours, not of the input.

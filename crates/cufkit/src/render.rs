@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::fs;
+use std::{fs, io};
 
-use cuf_ir::{Diagnostic, Position};
+use cuf_ir::{Diagnostic, Position, Rejection};
 
 pub struct Renderer {
     /// Starts a message that has no position.
@@ -23,6 +23,13 @@ impl Renderer {
     /// Supplies a source that cannot be read again from its name, as standard input cannot.
     pub fn add_source(&mut self, name: &str, text: Vec<u8>) {
         self.sources.insert(name.into(), text);
+    }
+
+    /// Writes every diagnostic to standard error.
+    pub fn report(&mut self, rejection: &Rejection) {
+        for diagnostic in &rejection.diagnostics {
+            let _ = io::Write::write_all(&mut io::stderr(), self.render(diagnostic).as_bytes());
+        }
     }
 
     pub fn render(&mut self, diagnostic: &Diagnostic) -> String {

@@ -29,9 +29,7 @@ fn main() -> ExitCode {
 }
 
 fn report(renderer: &mut Renderer, rejection: &Rejection) -> ExitCode {
-    for diagnostic in &rejection.diagnostics {
-        let _ = std::io::stderr().write_all(renderer.render(diagnostic).as_bytes());
-    }
+    renderer.report(rejection);
     ExitCode::FAILURE
 }
 

@@ -1,0 +1,67 @@
+//! The image's calls of the host: Flang's runtime, and the CPU device itself.
+
+use std::fmt::Write;
+
+use cuf_abi::cpu::PROVIDE_FUNCTION;
+use cuf_ir::Rejection;
+use inkwell::AddressSpace;
+
+use crate::llvm::{self, LlvmModule, quoted};
+
+/// Before any constructor that registers an image.
+const PRIORITY: u16 = 100;
+
+fn slot(name: &str) -> String {
+    format!("{name}.slot")
+}
+
+/// Makes each call of the host go through a slot, and answers the functions called.
+pub(super) fn redirect(code: &LlvmModule<'_>) -> Result<Vec<String>, Rejection> {
+    let context = code.get_context();
+    let (builder, pointer) = (context.create_builder(), context.ptr_type(AddressSpace::default()));
+    let declared = code
+        .get_functions()
+        .map(|function| function.as_global_value())
+        .filter(|it| it.is_declaration());
+    let is_host = |name: &str| name.starts_with("_FortranA") || name.starts_with("cufkitCpu");
+    let imported: Vec<_> = declared.filter(|&function| is_host(&llvm::name_of(function))).collect();
+    for &function in &imported {
+        let slot = code.add_global(pointer, None, &slot(&llvm::name_of(function)));
+        slot.set_initializer(&pointer.const_null());
+        for (call, position) in llvm::direct_uses(function) {
+            builder.position_before(&call);
+            call.set_operand(
+                position,
+                builder.build_load(pointer, slot.as_pointer_value(), "").map_err(llvm::internal)?,
+            );
+        }
+    }
+    Ok(imported.into_iter().map(llvm::name_of).collect())
+}
+
+/// Defines the table of slots in `text`, and answers the two fields that describe it.
+pub(super) fn table(imports: &[String], text: &mut String) -> String {
+    let row = |name: &String| {
+        let slot = quoted(slot(name));
+        let _ = writeln!(text, "@{slot} = external global ptr");
+        format!("{}, ptr @{slot}", super::name_field(text, name))
+    };
+    let rows: Vec<_> = imports.iter().map(row).collect();
+    super::table(text, "imports", "{ ptr, ptr }", &rows)
+}
+
+/// Host code, in LLVM's text, that offers each of `imports` to the CPU device.
+pub(crate) fn provider(imports: &[String]) -> String {
+    let (mut text, mut calls) =
+        (format!("declare void @{PROVIDE_FUNCTION}(ptr, ptr)\n"), String::new());
+    for name in imports {
+        let (field, function) = (super::name_field(&mut text, name), quoted(name));
+        let _ = writeln!(text, "declare void @{function}()");
+        let _ = writeln!(calls, "  call void @{PROVIDE_FUNCTION}({field}, ptr @{function})");
+    }
+    let entry = "{ i32, ptr, ptr }";
+    text + &format!(
+        "define internal void @provide_imports() {{\n{calls}  ret void\n}}
+        @llvm.global_ctors = appending global [1 x {entry}] [{entry} {{ i32 {PRIORITY}, ptr @provide_imports, ptr null }}]"
+    )
+}

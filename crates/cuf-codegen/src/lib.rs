@@ -1,0 +1,25 @@
+//! From lowered IR to objects, and from objects to one device image.
+//!
+//! Device code is compiled by Flang's code generation as if it were host code, so its bitcode
+//! suits any target. A target comes in only when the image is made, after the device link.
+//!
+//! `unsafe` is confined to `frontend` and `llvm`, the edges to Flang and to LLVM.
+
+#![deny(unsafe_code)]
+
+mod architecture;
+mod cpu;
+#[allow(unsafe_code)]
+mod frontend;
+mod link;
+#[allow(unsafe_code)]
+mod llvm;
+mod tools;
+mod unit;
+
+pub use architecture::{Architecture, Device};
+pub use cuf_sys::Product;
+pub use frontend::{Compilation, FrontendJob};
+pub use link::{Image, LinkInput, Resolution, make_image, write_wrapper};
+pub use tools::Tools;
+pub use unit::{DeviceUnit, Payload, compile_device, compile_host};

@@ -1,0 +1,64 @@
+//! The device link: which units take part, one module from all of them, and its image.
+
+mod join;
+mod resolve;
+
+use std::path::PathBuf;
+
+use cuf_ir::{Module, OptLevel, Rejection};
+use inkwell::context::Context;
+use inkwell::targets::FileType;
+
+pub(crate) use self::join::Program;
+pub use self::resolve::{LinkInput, Resolution};
+use crate::llvm::{self, Backend, LlvmModule};
+use crate::unit::LINKED_MARKER;
+use crate::{Architecture, Device, DeviceUnit, Tools, cpu};
+
+/// What the vendor's runtime is given.
+pub struct Image {
+    pub bytes: Vec<u8>,
+    /// The host functions that it calls.
+    pub(crate) imports: Vec<String>,
+}
+
+/// `architectures` are of one kind of device. `host_constant` finds the value of a `parameter`
+/// that only host code defines.
+pub fn make_image(
+    units: &[&DeviceUnit],
+    architectures: &[Architecture],
+    level: OptLevel,
+    host_constant: &dyn Fn(&str) -> Option<Vec<u8>>,
+    tools: &Tools,
+) -> Result<Image, Rejection> {
+    let context = Context::create();
+    let program = Program::join(&context, units, level, host_constant)?;
+    match architectures.first().map_or(Device::Cpu, Architecture::device) {
+        Device::Cpu => cpu::make_image(&program, tools),
+    }
+}
+
+impl Image {
+    /// Adds to the host code that registers this image whatever else the image needs.
+    pub(crate) fn add_support(&self, host: &LlvmModule<'_>) -> Result<(), Rejection> {
+        if self.imports.is_empty() {
+            Ok(())
+        } else {
+            llvm::link_source(host, cpu::provider(&self.imports))
+        }
+    }
+}
+
+/// Compiles `wrapper`, a module that registers `image` and the entry table, to an object.
+pub fn write_wrapper(
+    wrapper: Module<'_>,
+    image: &Image,
+    tools: &Tools,
+) -> Result<PathBuf, Rejection> {
+    let (context, backend) = (Context::create(), Backend::host(OptLevel::O1)?);
+    let code = llvm::translate(wrapper, &context)?;
+    backend.adopt(&code);
+    image.add_support(&code)?;
+    llvm::link_source(&code, format!("@{LINKED_MARKER} = hidden constant i8 0"))?;
+    tools.write("wrapper.o", &backend.emit(&code, FileType::Object)?)
+}

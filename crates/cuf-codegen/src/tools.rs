@@ -1,0 +1,135 @@
+//! Starting other programs, and the folder for the files that pass between them.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use cuf_ir::Rejection;
+
+use crate::llvm::LlvmModule;
+
+#[derive(Clone, Debug)]
+pub struct Tools {
+    /// Where LLVM 22 is installed.
+    llvm: PathBuf,
+    /// Intermediate files are this path with a suffix.
+    stem: PathBuf,
+    is_verbose: bool,
+    /// Whether the user will see the intermediate files.
+    keeps_files: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(
+        "cannot find LLVM 22's flang in '{0}'; install flang-22, or set CUFKIT_LLVM to the folder that holds bin/flang"
+    )]
+    NoFlang(PathBuf),
+    #[error("cannot run '{0}': {1}")]
+    Start(String, std::io::Error),
+    #[error("{0} failed:\n{1}")]
+    Failed(String, String),
+    #[error("cannot write '{0}': {1}")]
+    Write(PathBuf, std::io::Error),
+    #[error("cannot read '{0}': {1}")]
+    Read(PathBuf, std::io::Error),
+}
+
+impl Tools {
+    /// Intermediate files get the names `stem.SUFFIX`.
+    pub fn new(stem: PathBuf) -> Result<Self, Rejection> {
+        let llvm =
+            env::var_os("CUFKIT_LLVM").map_or_else(|| cuf_sys::LLVM_PREFIX.into(), PathBuf::from);
+        let tools = Self { llvm, stem, is_verbose: false, keeps_files: false };
+        if tools.llvm_program("flang").exists() {
+            Ok(tools)
+        } else {
+            Err(Rejection::unlocated(Error::NoFlang(tools.llvm)))
+        }
+    }
+
+    /// Shows each command before it runs.
+    pub fn verbose(self, is_verbose: bool) -> Self {
+        Self { is_verbose, ..self }
+    }
+
+    /// Also writes the files that only a person would read.
+    pub fn keeping_files(self, keeps_files: bool) -> Self {
+        Self { keeps_files, ..self }
+    }
+
+    pub(crate) fn keep_ir(&self, suffix: &str, code: &LlvmModule<'_>) -> Result<(), Rejection> {
+        if self.keeps_files {
+            self.write(suffix, code.print_to_string().to_bytes()).map(drop)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn llvm_program(&self, name: &str) -> PathBuf {
+        self.llvm.join("bin").join(name)
+    }
+
+    pub fn flang(&self) -> Command {
+        Command::new(self.llvm_program("flang"))
+    }
+
+    /// The folder of Flang's intrinsic modules.
+    pub fn flang_modules(&self) -> PathBuf {
+        self.llvm.join("include/flang")
+    }
+
+    pub fn intermediate(&self, suffix: &str) -> PathBuf {
+        let mut path = self.stem.clone().into_os_string();
+        path.extend([".".as_ref(), OsStr::new(suffix)]);
+        path.into()
+    }
+
+    pub fn write(&self, suffix: &str, bytes: &[u8]) -> Result<PathBuf, Rejection> {
+        let path = self.intermediate(suffix);
+        fs::write(&path, bytes)
+            .map_err(|error| Rejection::unlocated(Error::Write(path.clone(), error)))?;
+        Ok(path)
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Rejection> {
+        fs::read(path).map_err(|error| Rejection::unlocated(Error::Read(path.into(), error)))
+    }
+
+    /// Runs a program that does `job`, and answers what it wrote to standard error.
+    pub fn run(&self, job: &str, command: &mut Command) -> Result<String, Rejection> {
+        self.show(command);
+        let program = command.get_program().to_string_lossy().into_owned();
+        let output =
+            command.output().map_err(|error| Rejection::unlocated(Error::Start(program, error)))?;
+        let messages = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
+        if output.status.success() {
+            Ok(messages)
+        } else {
+            Err(Rejection::unlocated(Error::Failed(job.into(), messages)))
+        }
+    }
+
+    pub fn show(&self, command: &Command) {
+        if self.is_verbose {
+            eprintln!("{}", Self::spell(command));
+        }
+    }
+
+    /// A command as a shell would take it.
+    pub fn spell(command: &Command) -> String {
+        let quote = |word: &OsStr| {
+            let word = word.to_string_lossy();
+            let is_plain = !word.is_empty()
+                && word.chars().all(|c| c.is_ascii_alphanumeric() || "+,-./:=_@".contains(c));
+            if is_plain { word.into_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+        };
+        [command.get_program()]
+            .into_iter()
+            .chain(command.get_args())
+            .map(quote)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}

@@ -1,0 +1,263 @@
+//! The device module becomes bitcode that suits any target.
+//!
+//! In that bitcode a kernel takes what does not fit a register `byval`, a shared variable is
+//! thread-local, and every symbol has the name that registration uses.
+
+use cuf_ir::dialect::Procedure;
+use cuf_ir::dialect::arith::Relation;
+use cuf_ir::dialect::cuf::DataAttr;
+use cuf_ir::dialect::fir::{AddressOf, Declare, Global, VariableFlag};
+use cuf_ir::layout::{Footprint, Layout};
+use cuf_ir::{Builder, Editor, Module, Op, OptLevel, Rejection, Side, Type, TypeKind, Unit, Value};
+use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::module::Linkage;
+use inkwell::types::AnyType;
+use inkwell::values::BasicValue;
+
+use super::intrinsics::{Intrinsics, call_builtin};
+use super::{DeviceUnit, Kernel, Variable, VariableKind};
+use crate::frontend::Destination;
+use crate::llvm::{self, LlvmModule};
+use crate::{Architecture, Compilation};
+
+/// How a kernel takes one argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    Plain,
+    /// The address of `intent(in)` data, which nothing changes while the kernel runs.
+    ReadOnly,
+    InMemory(Footprint),
+}
+
+/// What must be done to the LLVM IR, since FIR cannot say it.
+#[derive(Default)]
+struct Touches {
+    kernels: Vec<(String, Vec<Passing>)>,
+    shared: Vec<String>,
+}
+
+/// `None` if the unit defines nothing for the device. `module` must have been lowered to calls.
+pub fn compile_device<'c>(
+    compilation: &mut Compilation<'c>,
+    module: &Module<'c>,
+    architectures: &[Architecture],
+    level: OptLevel,
+) -> Result<Option<DeviceUnit>, Rejection> {
+    let Some(mut device) = module.copy_device_module() else { return Ok(None) };
+    let mut record = summarise(device.unit());
+    if record.defines.is_empty() {
+        return Ok(None);
+    }
+    let mut touches = Touches::default();
+    device.edit(|unit, edit| prepare(unit, edit, &mut touches))?;
+    let (code, translated) = compilation.translate(device, Destination::SharedObject)?;
+    restore_names(&code, translated.unit());
+    touches.apply(&code);
+
+    // Flang's code generation drops what nothing uses.
+    record.needs.retain(|name| is_used(&code, name));
+    record.architectures = architectures.iter().map(Architecture::to_string).collect();
+    record.opt_level = level as u8;
+    record.bitcode = llvm::bitcode_of(&code);
+    Ok(Some(record))
+}
+
+fn summarise(unit: Unit<'_>) -> DeviceUnit {
+    let mut record = DeviceUnit::default();
+    for procedure in unit.each::<Procedure>(Side::Host).filter(|procedure| !procedure.is_runtime())
+    {
+        let (name, (max_threads, min_blocks)) =
+            (procedure.name().to_owned(), procedure.device_bounds());
+        if procedure.is_defined() && procedure.is_kernel() {
+            record.kernels.push(Kernel { name: name.clone(), max_threads, min_blocks });
+        }
+        if procedure.is_defined() { &mut record.defines } else { &mut record.needs }.push(name);
+    }
+    for global in unit
+        .each::<Global>(Side::Host)
+        .filter(|global| global.data_attr() != Some(DataAttr::Shared))
+    {
+        let kind = match global.data_attr() {
+            _ if global.has_managed_slot() => VariableKind::Managed,
+            Some(DataAttr::Constant) => VariableKind::Constant,
+            _ => VariableKind::Device,
+        };
+        if !global.is_defined() {
+            record.needs.push(global.name().into());
+        } else if global.is_device_variable() {
+            record.variables.push(Variable { name: global.name().into(), kind });
+            record.defines.push(global.name().into());
+        }
+    }
+    record
+}
+
+fn is_used(code: &LlvmModule<'_>, name: &str) -> bool {
+    let symbol = code
+        .get_function(name)
+        .map(|function| function.as_global_value())
+        .or_else(|| code.get_global(name));
+    symbol.is_some_and(|symbol| symbol.as_pointer_value().get_first_use().is_some())
+}
+
+/// Leaves an ordinary FIR module, with no trace of CUDA for Flang's code generation to act on.
+fn prepare<'u>(
+    unit: Unit<'u>,
+    edit: &mut Editor<'u>,
+    touches: &mut Touches,
+) -> Result<(), Rejection> {
+    let (layout, intrinsics) = (Layout::of_unit(unit), Intrinsics::plan(unit)?);
+    let mut functions = Vec::new();
+    for procedure in unit.each::<Procedure>(Side::Host) {
+        let passing =
+            procedure.is_kernel().then(|| kernel_passing(&layout, procedure)).transpose()?;
+        functions.push((procedure, passing.unwrap_or_default()));
+    }
+    let is_shared = |global: &Global<'u>| global.data_attr() == Some(DataAttr::Shared);
+    let is_dynamic = |name| {
+        unit.get::<Global>(Side::Host, name)
+            .is_some_and(|global| is_shared(&global) && !global.is_defined())
+    };
+    let dynamic_areas: Vec<_> =
+        unit.all::<AddressOf>().filter(|address| is_dynamic(address.symbol())).collect();
+
+    intrinsics.apply(edit);
+    for address in dynamic_areas {
+        let area = call_builtin(
+            &mut edit.before(*address),
+            "dynamic_shared",
+            &[],
+            Some(unit.cx().integer(8).reference()),
+        );
+        let area =
+            edit.before(*address).convert(area.expect("it has a result"), address.result().ty());
+        edit.replace(*address, area);
+    }
+    for global in unit.each::<Global>(Side::Host) {
+        touches
+            .shared
+            .extend((is_shared(&global) && global.is_defined()).then(|| global.name().into()));
+        edit.forget_data_attr(global);
+    }
+    for (procedure, passing) in functions {
+        let is_gpu_func = !procedure.is_func() && !procedure.is_llvm();
+        let function = if is_gpu_func { into_func(edit, procedure, &passing) } else { procedure };
+        edit.forget_cuda_attrs(function);
+        touches.kernels.extend(
+            (is_gpu_func && procedure.is_kernel()).then(|| (function.name().into(), passing)),
+        );
+    }
+    Ok(())
+}
+
+fn kernel_passing<'u>(
+    layout: &Layout<'u>,
+    kernel: Procedure<'u>,
+) -> Result<Vec<Passing>, Rejection> {
+    let passing = |argument: Value<'u>| {
+        let ty = argument.ty();
+        let is_read_only = |declare: Declare<'u>| {
+            declare.has(VariableFlag::IntentIn)
+                && !declare.has(VariableFlag::Target)
+                && !declare.has(VariableFlag::Volatile)
+        };
+        Ok(match ty.kind() {
+            _ if ty.pointee().is_some()
+                && argument.users().filter_map(Op::cast).any(is_read_only) =>
+            {
+                Passing::ReadOnly
+            }
+            TypeKind::Integer { .. }
+            | TypeKind::Index
+            | TypeKind::Float { .. }
+            | TypeKind::Logical { .. } => Passing::Plain,
+            TypeKind::Reference(_)
+            | TypeKind::Pointer(_)
+            | TypeKind::Heap(_)
+            | TypeKind::RawPointer => Passing::Plain,
+            _ => Passing::InMemory(layout.of(ty).map_err(|cause| kernel.reject(cause))?),
+        })
+    };
+    kernel.entry().into_iter().flat_map(|entry| entry.arguments()).map(passing).collect()
+}
+
+/// `passing` is empty unless it is a kernel.
+fn into_func<'u>(
+    edit: &mut Editor<'u>,
+    original: Procedure<'u>,
+    passing: &[Passing],
+) -> Procedure<'u> {
+    let (types, _) = original.signature().expect("it is a gpu.func");
+    let is_in_memory = |index: usize| matches!(passing.get(index), Some(Passing::InMemory(_)));
+    let parameters: Vec<Type<'u>> = (0..)
+        .zip(&types)
+        .map(|(index, &ty)| if is_in_memory(index) { ty.reference() } else { ty })
+        .collect();
+    let function = edit.before(*original).func_like(original, &parameters);
+    let entry = function.entry().expect("it has a block");
+    let b = &mut edit.at_end(entry, original.location());
+    let receive = |(index, parameter)| match is_in_memory(index) {
+        true => load_argument(b, parameter, original.argument_is_optional(index)),
+        false => parameter,
+    };
+    let arguments: Vec<_> = entry.arguments().enumerate().map(receive).collect();
+    edit.splice_body(original.body(), entry, &arguments);
+    edit.erase(*original);
+    function
+}
+
+fn load_argument<'u>(b: &mut Builder<'_, 'u>, address: Value<'u>, is_optional: bool) -> Value<'u> {
+    let value = b.load(address);
+    if !is_optional || !value.ty().is_descriptor() {
+        return value;
+    }
+    let version = b.descriptor_version(address);
+    let version = b.load(version);
+    let (is_present, absent) =
+        (b.compare_with(Relation::NotEqual, version, 0), b.absent(value.ty()));
+    b.select(is_present, value, absent)
+}
+
+/// Flang renames a procedure that is outside any module, but not the name that registration holds.
+fn restore_names(code: &LlvmModule<'_>, translated: Unit<'_>) {
+    for procedure in translated.each::<Procedure>(Side::Host) {
+        if let (Some(function), Some(name)) = (
+            code.get_function(procedure.name()),
+            procedure.unique_name().filter(|name| name.starts_with("_QP")),
+        ) {
+            function.as_global_value().set_name(name);
+        }
+    }
+}
+
+impl Touches {
+    fn apply(&self, code: &LlvmModule<'_>) {
+        let context = code.get_context();
+        let kind = Attribute::get_named_enum_kind_id;
+        for variable in self.shared.iter().filter_map(|name| code.get_global(name)) {
+            variable.set_linkage(Linkage::Internal);
+            variable.set_thread_local(true);
+        }
+        for (name, passing) in &self.kernels {
+            let Some(kernel) = code.get_function(name) else { continue };
+            for (index, passing) in (0..).zip(passing) {
+                let attributes = match *passing {
+                    Passing::Plain => Vec::new(),
+                    Passing::ReadOnly => ["noalias", "readonly"]
+                        .map(|name| context.create_enum_attribute(kind(name), 0))
+                        .into(),
+                    Passing::InMemory(Footprint { size, align }) => {
+                        let ty = context.i8_type().array_type(size as u32).as_any_type_enum();
+                        vec![
+                            context.create_type_attribute(kind("byval"), ty),
+                            context.create_enum_attribute(kind("align"), align),
+                        ]
+                    }
+                };
+                attributes.into_iter().for_each(|attribute| {
+                    kernel.add_attribute(AttributeLoc::Param(index), attribute)
+                });
+            }
+        }
+    }
+}

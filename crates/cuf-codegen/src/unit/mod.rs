@@ -1,0 +1,12 @@
+//! Compiling one unit: its device code to bitcode, and its host code to an object that carries it.
+
+mod device;
+mod host;
+mod intrinsics;
+mod record;
+
+pub use device::compile_device;
+pub(crate) use host::LINKED_MARKER;
+pub use host::{Payload, compile_host};
+pub use record::DeviceUnit;
+pub(crate) use record::{Kernel, SECTION, Variable, VariableKind};

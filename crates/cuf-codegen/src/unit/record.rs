@@ -1,0 +1,101 @@
+//! The device code that an object carries, and how it is stored there.
+//!
+//! The section holds one record, or several after `ld -r`. A record is the magic, three
+//! little-endian `u64`s (the format version, the size of the summary, the size of the bitcode),
+//! the summary as JSON, and the bitcode.
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) const SECTION: &str = ".cufkit.device";
+
+const MAGIC: &[u8; 8] = b"CUFKDEV\0";
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct DeviceUnit {
+    /// What it was compiled for, as `--offload-arch` names them.
+    pub architectures: Vec<String>,
+    pub(crate) opt_level: u8,
+    pub(crate) kernels: Vec<Kernel>,
+    pub(crate) variables: Vec<Variable>,
+    /// The external symbols that it defines.
+    pub(crate) defines: Vec<String>,
+    /// The Fortran procedures and the variables that another unit must define.
+    pub(crate) needs: Vec<String>,
+    /// Empty if the object has an image of its own.
+    #[serde(skip)]
+    pub(crate) bitcode: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Kernel {
+    pub name: String,
+    pub max_threads: Option<i64>,
+    pub min_blocks: Option<i64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Variable {
+    pub name: String,
+    pub kind: VariableKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum VariableKind {
+    Device,
+    Constant,
+    Managed,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FormatError {
+    #[error("its device code is damaged; compile it again")]
+    Damaged,
+    #[error(
+        "its device code has format {0}, and this cufc reads format {FORMAT_VERSION}; compile it again with this cufc"
+    )]
+    Version(u64),
+}
+
+impl DeviceUnit {
+    /// What a unit records when its device code is in an image of its own already.
+    pub fn without_code(&self) -> Self {
+        Self { architectures: self.architectures.clone(), ..Self::default() }
+    }
+
+    pub fn has_code(&self) -> bool {
+        !self.bitcode.is_empty()
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        let summary = serde_json::to_vec(self).expect("the summary is plain data");
+        let sizes =
+            [FORMAT_VERSION, summary.len() as u64, self.bitcode.len() as u64].map(u64::to_le_bytes);
+        [MAGIC, sizes.as_flattened(), &summary, &self.bitcode].concat()
+    }
+
+    /// The records of one section.
+    pub fn decode(mut section: &[u8]) -> Result<Vec<Self>, FormatError> {
+        let mut units = Vec::new();
+        while !section.is_empty() {
+            let mut take = |size: u64| {
+                let taken = usize::try_from(size).ok().and_then(|size| section.split_off(..size));
+                taken.ok_or(FormatError::Damaged)
+            };
+            let mut word =
+                || Ok(u64::from_le_bytes(take(8)?.try_into().expect("eight bytes were taken")));
+            if word()? != u64::from_le_bytes(*MAGIC) {
+                return Err(FormatError::Damaged);
+            }
+            let (summary_size, bitcode_size) = match word()? {
+                FORMAT_VERSION => (word()?, word()?),
+                other => return Err(FormatError::Version(other)),
+            };
+            let summary: Self =
+                serde_json::from_slice(take(summary_size)?).map_err(|_| FormatError::Damaged)?;
+            units.push(Self { bitcode: take(bitcode_size)?.to_vec(), ..summary });
+        }
+        Ok(units)
+    }
+}

@@ -1,0 +1,98 @@
+// Flang's frontend and its code generation, with a pause between them.
+
+#include "flang/Frontend/CompilerInstance.h"
+#include "flang/Frontend/FrontendActions.h"
+#include "flang/Frontend/TextDiagnosticBuffer.h"
+#include "mlir/CAPI/IR.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace Fortran::frontend;
+
+// Opens up the state that Flang keeps for subclasses.
+struct CufCompilation : CodeGenAction {
+  explicit CufCompilation(BackendActionTy product) : CodeGenAction(product) {}
+  using CodeGenAction::generateLLVMIR;
+  using CodeGenAction::llvmModule;
+  using CodeGenAction::mlirModule;
+};
+
+struct CufFrontendJob {
+  const char *const *arguments;
+  size_t argumentCount;
+  const char *const *moduleFolders;
+  size_t moduleFolderCount;
+  BackendActionTy product;
+  bool managedByDefault;
+  // Answers whether to go on and write the product.
+  bool (*pause)(void *data, CufCompilation *compilation);
+  void *data;
+};
+
+// CodeGenAction's own steps are private, so this drives one from outside.
+struct PausingAction : FrontendAction {
+  explicit PausingAction(const CufFrontendJob &job) : job(job) {}
+
+  void executeAction() override {
+    CufCompilation compilation(job.product);
+    if (!compilation.beginSourceFile(getInstance(), getCurrentInput()))
+      return;
+    if (job.pause(job.data, &compilation))
+      llvm::consumeError(compilation.execute());
+    compilation.endSourceFile();
+  }
+
+  const CufFrontendJob &job;
+};
+
+extern "C" {
+
+void cufInitializeTargets() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+}
+
+bool cufFrontendRun(const CufFrontendJob *job) {
+  CompilerInstance instance;
+  instance.createDiagnostics();
+  clang::DiagnosticOptions options;
+  auto *early = new TextDiagnosticBuffer;
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, early);
+  CompilerInvocation &invocation = instance.getInvocation();
+  bool isValid = CompilerInvocation::createFromArgs(
+      invocation, llvm::ArrayRef(job->arguments, job->argumentCount), engine, "cufc");
+  early->flushDiagnostics(instance.getDiagnostics());
+  if (!isValid)
+    return false;
+
+  for (const char *folder : llvm::ArrayRef(job->moduleFolders, job->moduleFolderCount))
+    invocation.getFortranOpts().intrinsicModuleDirectories.push_back(folder);
+  if (job->managedByDefault)
+    invocation.getFrontendOpts().features.Enable(Fortran::common::LanguageFeature::CudaManaged);
+  PausingAction action(*job);
+  bool succeeded = instance.executeAction(action);
+  instance.clearOutputFiles(/*eraseFiles=*/false);
+  return succeeded;
+}
+
+MlirModule cufCompilationTakeModule(CufCompilation *compilation) {
+  return wrap(compilation->mlirModule.release());
+}
+
+LLVMModuleRef cufCompilationTranslate(CufCompilation *compilation, MlirModule module,
+                                      bool forSharedObject) {
+  CodeGenOptions &options = compilation->getInstance().getInvocation().getCodeGenOpts();
+  unsigned isPie = options.IsPIE;
+  options.IsPIE = isPie && !forSharedObject;
+  compilation->mlirModule = unwrap(module);
+  compilation->generateLLVMIR();
+  compilation->mlirModule.release();
+  options.IsPIE = isPie;
+  return llvm::wrap(compilation->llvmModule.release());
+}
+
+void cufCompilationSetResult(CufCompilation *compilation, LLVMModuleRef module) {
+  compilation->llvmModule.reset(llvm::unwrap(module));
+}
+}

@@ -1,0 +1,56 @@
+//! Bindings to `shim/frontend.cpp` and `shim/translation.cpp`. LLVM's handles are untyped here.
+
+use std::ffi::{c_char, c_void};
+
+use mlir_sys::MlirModule;
+
+/// One source file, between Flang's frontend and its code generation.
+#[repr(C)]
+pub struct Compilation {
+    _opaque: [u8; 0],
+}
+
+/// By their numbers in Flang's `BackendActionTy`.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    Assembly = 0,
+    Object = 1,
+    Bitcode = 2,
+    LlvmIr = 3,
+}
+
+#[repr(C)]
+pub struct FrontendJob {
+    /// As for `flang -fc1`.
+    pub arguments: *const *const c_char,
+    pub argument_count: usize,
+    /// Searched for intrinsic modules before any other folder.
+    pub module_folders: *const *const c_char,
+    pub module_folder_count: usize,
+    pub product: Product,
+    pub managed_by_default: bool,
+    /// Answers whether to go on and write the product, which needs `cufCompilationSetResult`.
+    pub pause: unsafe extern "C" fn(*mut c_void, *mut Compilation) -> bool,
+    pub data: *mut c_void,
+}
+
+/// Where the LLVM that this was built against is installed.
+pub const LLVM_PREFIX: &str = env!("CUF_LLVM_PREFIX");
+
+unsafe extern "C" {
+    pub fn cufInitializeTargets();
+    /// Prints Flang's own diagnostics, and answers whether there was no error among them.
+    pub fn cufFrontendRun(job: *const FrontendJob) -> bool;
+    pub fn cufCompilationTakeModule(compilation: *mut Compilation) -> MlirModule;
+    /// Lowers `module` in place, and answers a new LLVM module, or null.
+    pub fn cufCompilationTranslate(
+        compilation: *mut Compilation,
+        module: MlirModule,
+        for_shared_object: bool,
+    ) -> *mut c_void;
+    /// Takes ownership of the LLVM module.
+    pub fn cufCompilationSetResult(compilation: *mut Compilation, module: *mut c_void);
+    /// Answers a new LLVM module in `context`, or null.
+    pub fn cufTranslateLlvmDialect(module: MlirModule, context: *mut c_void) -> *mut c_void;
+}

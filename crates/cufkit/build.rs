@@ -1,0 +1,111 @@
+//! Builds what cufc carries inside it: the runtime archives and the Fortran modules.
+//!
+//! Cargo cannot yet depend on another crate's static library, so it is run again for those.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, exit};
+use std::{env, fs};
+
+/// Each archive, with the crate and the features that it is made from.
+const ARCHIVES: [(&str, &str, &str); 1] = [("libcufkit_cpu.a", "cuf-cpu-device", "")];
+
+/// In the order in which they use one another.
+const MODULES: [&str; 1] = ["cudafor"];
+
+fn main() {
+    if let Err(problem) = build() {
+        eprintln!("error: {problem}");
+        exit(1);
+    }
+}
+
+fn variable(name: &str) -> PathBuf {
+    env::var_os(name).unwrap_or_else(|| panic!("cargo sets {name}")).into()
+}
+
+fn build() -> Result<(), Box<dyn std::error::Error>> {
+    for source in ["cuf-abi", "cuf-runtime", "cuf-cpu-device"] {
+        println!("cargo:rerun-if-changed=../{source}");
+    }
+    let (out, crates) = (variable("OUT_DIR"), variable("CARGO_MANIFEST_DIR").join(".."));
+    let assets = out.join("assets");
+    let _ = fs::remove_dir_all(&assets);
+    fs::create_dir_all(&assets)?;
+    for (archive, package, features) in ARCHIVES {
+        fs::copy(
+            build_archive(&crates.join(package), features, &out.join("runtime"))?,
+            assets.join(archive),
+        )?;
+    }
+    build_modules(&crates.join("cuf-runtime/fortran"), &out, &assets)?;
+
+    let mut files: Vec<PathBuf> =
+        fs::read_dir(&assets)?.map(|entry| entry.map(|it| it.path())).collect::<Result<_, _>>()?;
+    files.sort();
+    let (mut hasher, mut rows) = (DefaultHasher::new(), String::new());
+    for file in files {
+        (file.file_name(), fs::read(&file)?).hash(&mut hasher);
+        rows += &format!("({:?}, include_bytes!({file:?})),", file.file_name().unwrap_or_default());
+    }
+    let digest = hasher.finish();
+    fs::write(
+        out.join("assets.rs"),
+        format!(
+            "const DIGEST: &str = \"{digest:016x}\";\nstatic FILES: &[(&str, &[u8])] = &[{rows}];"
+        ),
+    )?;
+    Ok(())
+}
+
+fn build_archive(package: &Path, features: &str, target: &Path) -> Result<PathBuf, String> {
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.args([
+        "rustc",
+        "--quiet",
+        "--lib",
+        "--crate-type=staticlib",
+        "--profile=runtime",
+        "--features",
+        features,
+    ]);
+    cargo.arg("--manifest-path").arg(package.join("Cargo.toml")).arg("--target-dir").arg(target);
+    // Under clippy this would lint in place of building.
+    run(cargo.env_remove("RUSTC_WORKSPACE_WRAPPER"))?;
+    let name = package.file_name().unwrap_or_default().to_string_lossy().replace('-', "_");
+    Ok(target.join(format!("runtime/lib{name}.a")))
+}
+
+fn build_modules(sources: &Path, out: &Path, assets: &Path) -> Result<(), String> {
+    let llvm = variable("DEP_CUFSHIM_PREFIX").join("bin");
+    let mut archive = Command::new(llvm.join("llvm-ar"));
+    archive.arg("rcsD").arg(assets.join("libcudafor.a"));
+    for module in MODULES {
+        let object = out.join(format!("{module}.o"));
+        let mut flang = Command::new(llvm.join("flang"));
+        flang.args([
+            "-fc1",
+            "-x",
+            "cuda",
+            "-cpp",
+            "-O2",
+            "-emit-obj",
+            "-mrelocation-model",
+            "pic",
+            "-pic-level",
+            "2",
+        ]);
+        flang.arg("-module-dir").arg(assets).arg("-o").arg(&object);
+        run(flang.current_dir(sources).arg(format!("{module}.cuf")))?;
+        archive.arg(object);
+    }
+    run(&mut archive)
+}
+
+fn run(command: &mut Command) -> Result<(), String> {
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(_) => Err(format!("{command:?} failed")),
+        Err(error) => Err(format!("cannot run {:?}: {error}", command.get_program())),
+    }
+}

@@ -1,0 +1,147 @@
+//! Compiles one source in a child process, so that a crash of Flang's becomes a message.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cufkit::Rejection;
+use cufkit::codegen::{Architecture, Tools};
+
+use crate::options::Stage;
+use crate::source::{Language, Source};
+use crate::unit::{self, Job};
+use crate::{Failure, Session};
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(
+        "the compiler crashed on '{file}' (signal {signal}); Flang's frontend does so on some constructs that it lacks"
+    )]
+    Crashed { file: PathBuf, signal: i32 },
+    #[error("cannot start the compiler for '{0}': {1}")]
+    Start(PathBuf, std::io::Error),
+    #[error("Flang's driver did not say how to compile '{0}'")]
+    NoCommand(PathBuf),
+}
+
+/// Answers the intermediate file that holds the product.
+pub fn compile(session: &Session<'_>, source: &Source, number: usize) -> Result<PathBuf, Failure> {
+    let (options, stem) = (session.options, session.stem(&source.path, number));
+    let tools = session.tools(stem.clone())?;
+    let product = tools.intermediate(options.product_suffix());
+    let arguments = frontend_arguments(session, &tools, source, &product)?;
+
+    let cannot_start = |error| Rejection::unlocated(Error::Start(source.path.clone(), error));
+    let mut command;
+    if options.stage == Stage::Preprocess {
+        command = tools.flang();
+        command.args(["-fc1", "-E"]);
+    } else {
+        let mut architectures = options.gpu.chosen_architectures()?;
+        architectures.extend(architectures.is_empty().then(Architecture::default_here));
+        let job = Job {
+            stage: options.stage,
+            emits_llvm: options.emits_llvm,
+            level: options.level as u8,
+            architectures: architectures.iter().map(Architecture::to_string).collect(),
+            is_self_contained: options.gpu.is_self_contained,
+            managed_by_default: options.gpu.managed_by_default,
+            is_verbose: options.is_verbose,
+            saves_temps: options.saves_temps,
+        };
+        command = Command::new(std::env::current_exe().map_err(cannot_start)?);
+        command.arg(unit::FLAG).arg(job.encode()).arg(stem).arg(&session.assets);
+    }
+    command.args(arguments);
+    if options.is_dry_run {
+        eprintln!("{}", Tools::spell(&command));
+        return Ok(product);
+    }
+    tools.show(&command);
+    let status = command.status().map_err(cannot_start)?;
+    match status.signal() {
+        Some(signal) => {
+            Err(Rejection::unlocated(Error::Crashed { file: source.path.clone(), signal }).into())
+        }
+        None if status.success() => Ok(product),
+        None => Err(Failure::Reported),
+    }
+}
+
+/// Flang's driver knows what each of its flags means to the frontend, but not CUDA Fortran. So it
+/// is asked how it would compile ordinary Fortran, and the language is then changed.
+fn frontend_arguments(
+    session: &Session<'_>,
+    tools: &Tools,
+    source: &Source,
+    product: &Path,
+) -> Result<Vec<OsString>, Rejection> {
+    let options = session.options;
+    let is_cuda = source.language == Language::CudaFortran
+        || (source.language == Language::Fortran && options.is_all_cuda);
+    let mut driver = tools.flang();
+    driver.args(["-###", "-c", "-Qunused-arguments"]);
+    // Programs expect `_CUDA` to be defined whatever the case of the suffix.
+    driver.args(is_cuda.then_some("-cpp")).args(options.is_shared.then_some("-fPIC"));
+    driver
+        .args(&options.common_flags)
+        .args(&options.compile_flags)
+        .args(["-x", "f95-cpp-input"])
+        .arg(&source.path);
+    let answer = driver
+        .output()
+        .map_err(|error| Rejection::unlocated(Error::Start(source.path.clone(), error)))?;
+
+    let lines = || answer.stderr.split(|&byte| byte == b'\n');
+    let errors = lines().filter_map(|line| {
+        Some(String::from_utf8_lossy(line).split_once(": error: ")?.1.to_owned())
+    });
+    Rejection::unless_empty(errors.take(1).map(Rejection::unlocated))?;
+    let command =
+        lines().map(split_command).find(|words| words.get(1).is_some_and(|word| word == "-fc1"));
+    let mut words = command
+        .ok_or_else(|| Rejection::unlocated(Error::NoCommand(source.path.clone())))?
+        .into_iter()
+        .skip(2);
+
+    let mut arguments = Vec::new();
+    while let Some(word) = words.next() {
+        match word.to_str() {
+            Some("-emit-obj") => {}
+            Some("-o") => drop(words.next()),
+            // The language and the source come last.
+            Some("-x") => break,
+            _ => arguments.push(word),
+        }
+    }
+    let language = match source.language {
+        Language::Mlir => "mlir",
+        _ if is_cuda => "cuda",
+        _ => "f95-cpp-input",
+    };
+    arguments.extend([
+        "-o".into(),
+        product.into(),
+        "-x".into(),
+        language.into(),
+        source.path.clone().into(),
+    ]);
+    Ok(arguments)
+}
+
+/// The words of a command that `-###` prints: each in double quotes, with backslash escapes.
+fn split_command(line: &[u8]) -> Vec<OsString> {
+    let (mut words, mut word, mut bytes) = (Vec::new(), None::<Vec<u8>>, line.iter().copied());
+    while let Some(byte) = bytes.next() {
+        match (byte, &mut word) {
+            (b'"', None) => word = Some(Vec::new()),
+            (b'"', Some(_)) => words.extend(word.take().map(OsString::from_vec)),
+            (b'\\', Some(word)) => word.extend(bytes.next()),
+            (_, Some(word)) => word.push(byte),
+            (_, None) => {}
+        }
+    }
+    words
+}

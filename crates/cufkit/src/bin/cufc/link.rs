@@ -1,0 +1,190 @@
+//! The link: one image from the objects' device code, its wrapper, the runtime, and the host's linker.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use cufkit::codegen::{self, Architecture, DeviceUnit, LinkInput, Resolution, Tools};
+use cufkit::passes::AddOffloadWrapper;
+use cufkit::{Context, Module, Output, Pipeline, Rejection};
+
+use crate::options::{Item, Options};
+use crate::{Failure, Session};
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(
+        "'{object}' was compiled for {compiled}, but the program is for {wanted}; compile it again with --offload-arch={wanted}"
+    )]
+    OtherDevice { object: String, compiled: String, wanted: Architecture },
+    #[error("cannot run the linker: {0}")]
+    Start(std::io::Error),
+}
+
+pub fn link(session: &Session<'_>, items: &[Item]) -> Result<(), Failure> {
+    let options = session.options;
+    let output = options.output.as_deref().unwrap_or(Path::new("a.out"));
+    let tools = session.tools(session.stem(output, items.len()).with_added_extension("link"))?;
+    let linked = session.scratch.join("linked");
+
+    let mut command = tools.flang();
+    command
+        .arg("-Qunused-arguments")
+        .args(&options.common_flags)
+        .args(options.is_shared.then_some("-shared"));
+    command
+        .arg("-o")
+        .arg(&linked)
+        .args(options.library_folders.iter().map(|folder| joined("-L", folder)));
+    let mut architectures = options.gpu.chosen_architectures()?;
+    if !options.is_dry_run {
+        let wanted = if options.is_shared { Vec::new() } else { vec!["main".into()] };
+        let resolution = Resolution::of(&inputs(options, items), &wanted)?;
+        architectures = settle_architectures(architectures, &resolution)?;
+        command.args(resolution.extract_members(&tools)?).args(wrapper(
+            options,
+            &resolution,
+            &architectures,
+            &tools,
+        )?);
+    }
+    command.args(items.iter().map(|item| match item {
+        Item::Source(source) => source.path.clone().into(),
+        Item::File(path) => path.into(),
+        Item::Library(name) => joined("-l", name),
+        Item::Word(word) => word.clone(),
+    }));
+    let device = architectures.first().cloned().unwrap_or_else(Architecture::default_here).device();
+    command.args(
+        ["libcudafor.a", device.runtime_archive()].map(|archive| session.assets.join(archive)),
+    );
+    command.args(["-lpthread", "-ldl"]);
+
+    if options.is_dry_run {
+        eprintln!("{}", Tools::spell(&command));
+        return Ok(());
+    }
+    tools.show(&command);
+    if !command.status().map_err(|error| Rejection::unlocated(Error::Start(error)))?.success() {
+        return Err(Failure::Reported);
+    }
+    Ok(Output::publish(&linked, output)?)
+}
+
+fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
+    [flag.as_ref(), value.as_ref()].into_iter().collect()
+}
+
+/// The files that may hold device code.
+fn inputs(options: &Options, items: &[Item]) -> Vec<LinkInput> {
+    let (mut is_whole, mut is_static) =
+        (false, options.common_flags.iter().any(|flag| flag == "-static"));
+    let mut inputs = Vec::new();
+    for item in items {
+        let path = match item {
+            Item::Source(_) => None,
+            Item::File(path) => Some(path.clone()),
+            Item::Library(name) => find_archive(options, name, is_static),
+            Item::Word(word) => {
+                for flag in
+                    word.to_string_lossy().split(',').map(|flag| flag.trim_start_matches('-'))
+                {
+                    match flag {
+                        "whole-archive" | "no-whole-archive" => is_whole = flag == "whole-archive",
+                        "Bstatic" | "Bdynamic" => is_static = flag == "Bstatic",
+                        _ => {}
+                    }
+                }
+                None
+            }
+        };
+        inputs.extend(path.map(|path| LinkInput { path, is_whole }));
+    }
+    inputs
+}
+
+/// The archive that `-lNAME` stands for, unless the linker will take a shared library.
+fn find_archive(options: &Options, name: &OsStr, is_static: bool) -> Option<PathBuf> {
+    let files: Vec<OsString> = match name.to_str().and_then(|name| name.strip_prefix(':')) {
+        Some(exact) => vec![exact.into()],
+        None => [".so", ".a"][usize::from(is_static)..]
+            .iter()
+            .map(|suffix| ["lib".as_ref(), name, suffix.as_ref()].into_iter().collect())
+            .collect(),
+    };
+    let from_environment: Vec<PathBuf> =
+        std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths).collect();
+    let folders = options.library_folders.iter().chain(&from_environment);
+    let found = folders
+        .flat_map(|folder| files.iter().map(|file| folder.join(file)))
+        .find(|path| path.is_file());
+    found.filter(|path| path.extension().is_none_or(|suffix| suffix != "so"))
+}
+
+/// What was chosen for the link, or else what the objects were compiled for, or else the default.
+fn settle_architectures(
+    chosen: Vec<Architecture>,
+    resolution: &Resolution,
+) -> Result<Vec<Architecture>, Rejection> {
+    let compiled_for = |unit: &DeviceUnit| -> Vec<Architecture> {
+        unit.architectures.iter().filter_map(|name| name.parse().ok()).collect()
+    };
+    let (is_chosen, mut settled) = (!chosen.is_empty(), chosen);
+    for (object, unit) in resolution.units() {
+        let compiled = compiled_for(unit);
+        let wanted = settled
+            .first()
+            .or(compiled.first())
+            .cloned()
+            .unwrap_or_else(Architecture::default_here);
+        if compiled.first().is_none_or(|first| first.device() != wanted.device()) {
+            return Err(Rejection::unlocated(Error::OtherDevice {
+                object: object.into(),
+                compiled: unit.architectures.join(","),
+                wanted,
+            }));
+        }
+        let new: Vec<_> = compiled
+            .into_iter()
+            .filter(|architecture| !is_chosen && !settled.contains(architecture))
+            .collect();
+        settled.extend(new);
+    }
+    settled.extend(settled.is_empty().then(Architecture::default_here));
+    if !is_chosen
+        && settled == [Architecture::cpu()]
+        && resolution.needs(|name| name.starts_with(b"_FortranACUF"))
+    {
+        eprintln!(
+            "cufc: note: no GPU was found or named, so kernels will run on the CPU; --offload-arch=cpu silences this"
+        );
+    }
+    Ok(settled)
+}
+
+/// The object that holds the image and registers it; none if no object has device code to join.
+fn wrapper(
+    options: &Options,
+    resolution: &Resolution,
+    architectures: &[Architecture],
+    tools: &Tools,
+) -> Result<Option<PathBuf>, Rejection> {
+    let units: Vec<&DeviceUnit> =
+        resolution.units().map(|(_, unit)| unit).filter(|unit| unit.has_code()).collect();
+    if units.is_empty() {
+        return Ok(None);
+    }
+    let image = codegen::make_image(
+        &units,
+        architectures,
+        options.level,
+        &|name| resolution.host_constant(name),
+        tools,
+    )?;
+    let context = Context::new();
+    let mut module = Module::parse(context.as_melior(), Vec::new(), "wrapper")?;
+    cufkit::attach_device_binary(&mut module, &image.bytes)?;
+    let mut pipeline = Pipeline::default();
+    pipeline.push(Box::new(AddOffloadWrapper { vendor: architectures[0].device().vendor() }));
+    pipeline.run(&mut module)?;
+    codegen::write_wrapper(module, &image, tools).map(Some)
+}

@@ -1,0 +1,323 @@
+//! The command line. What cufc does not act on itself goes to Flang's driver, which judges it.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use cufkit::Rejection;
+use cufkit::codegen::Architecture;
+use cufkit::ir::OptLevel;
+
+use crate::source::Source;
+
+#[derive(Default)]
+pub struct Options {
+    pub stage: Stage,
+    pub emits_llvm: bool,
+    pub output: Option<PathBuf>,
+    /// The files and the linker's flags, in order.
+    pub items: Vec<Item>,
+    /// For Flang, when it compiles.
+    pub compile_flags: Vec<OsString>,
+    /// For Flang, when it compiles and when it links.
+    pub common_flags: Vec<OsString>,
+    pub library_folders: Vec<PathBuf>,
+    pub level: OptLevel,
+    /// Every Fortran file is CUDA Fortran.
+    pub is_all_cuda: bool,
+    pub is_shared: bool,
+    pub gpu: GpuOptions,
+    pub is_verbose: bool,
+    pub is_dry_run: bool,
+    pub saves_temps: bool,
+    question: Option<Question>,
+}
+
+#[derive(Clone, Default)]
+pub struct GpuOptions {
+    /// Empty if none was named.
+    pub architectures: Vec<Architecture>,
+    /// Each object gets an image of its own.
+    pub is_self_contained: bool,
+    pub managed_by_default: bool,
+}
+
+/// Where the work stops. When several are asked for, the earliest wins.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
+pub enum Stage {
+    Preprocess,
+    Syntax,
+    Mlir,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    Source(Source),
+    File(PathBuf),
+    /// `-lNAME`
+    Library(OsString),
+    /// Any other word for the link.
+    Word(OsString),
+}
+
+#[derive(Clone, Copy)]
+enum Question {
+    Help,
+    Version,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no input files")]
+    NoInput,
+    #[error("{0} needs a value")]
+    NoValue(String),
+    #[error("-o names one file, but {0} would be written")]
+    SeveralOutputs(usize),
+    #[error("-emit-llvm needs -S or -c")]
+    LlvmWhenLinking,
+    #[error("'{0}' would be overwritten by the output")]
+    OutputIsInput(PathBuf),
+    #[error("'{0}' is not a Fortran source, and nothing is being linked")]
+    NotASource(PathBuf),
+    #[error("{flag} is not supported: {reason}")]
+    Unsupported { flag: String, reason: &'static str },
+    #[error("unknown word '{0}' in -gpu=")]
+    GpuWord(String),
+    #[error("{0}")]
+    Architecture(String),
+}
+
+/// Each takes a value, joined to it or as the next word.
+const FOR_COMPILING: [&str; 7] =
+    ["-module-dir", "-fintrinsic-modules-path", "-Xflang", "-I", "-D", "-U", "-J"];
+
+impl Options {
+    pub fn parse(words: &[OsString]) -> Result<Self, Rejection> {
+        let (mut options, mut words) = (Self::default(), words.iter().map(OsString::as_os_str));
+        while let Some(word) = words.next() {
+            options.take(word, &mut words).map_err(Rejection::unlocated)?;
+        }
+        Ok(options)
+    }
+
+    fn take<'a>(
+        &mut self,
+        word: &'a OsStr,
+        rest: &mut impl Iterator<Item = &'a OsStr>,
+    ) -> Result<(), Error> {
+        if !word.as_bytes().starts_with(b"-") {
+            let path = Path::new(word);
+            self.items.push(Source::of(path).map_or_else(|| Item::File(path.into()), Item::Source));
+            return Ok(());
+        }
+        if self.take_switch(&word.to_string_lossy())? {
+            return Ok(());
+        }
+        let mut value_of = |flag: &str| match word.as_bytes().strip_prefix(flag.as_bytes()) {
+            Some([]) => rest.next().map(Some).ok_or_else(|| Error::NoValue(flag.into())),
+            Some([b'=', joined @ ..]) if flag.len() > 2 => Ok(Some(OsStr::from_bytes(joined))),
+            joined => Ok(joined.map(OsStr::from_bytes)),
+        };
+        for flag in FOR_COMPILING {
+            if let Some(value) = value_of(flag)? {
+                self.compile_flags.extend([flag.into(), value.into()]);
+                return Ok(());
+            }
+        }
+        if let Some(folder) = value_of("-L")? {
+            self.library_folders.push(folder.into());
+        } else if let Some(name) = value_of("-l")? {
+            self.items.push(Item::Library(name.into()));
+        } else if let Some(name) = value_of("--offload-arch")? {
+            name.to_string_lossy()
+                .split(',')
+                .try_for_each(|name| self.gpu.add_architecture(name))?;
+        } else if let Some(value) = value_of("-Xlinker")? {
+            self.items.extend(["-Xlinker".as_ref(), value].map(|word| Item::Word(word.into())));
+        } else if let Some(file) = value_of("-o")? {
+            self.output = Some(file.into());
+        } else if word.as_bytes().starts_with(b"-Wl,") {
+            self.items.push(Item::Word(word.into()));
+        } else {
+            self.common_flags.push(word.into());
+        }
+        Ok(())
+    }
+
+    /// Answers whether `flag` is one that stands alone and that cufc acts on.
+    fn take_switch(&mut self, flag: &str) -> Result<bool, Error> {
+        let unsupported = |reason| Err(Error::Unsupported { flag: flag.into(), reason });
+        match flag {
+            "-E" => self.stage = self.stage.min(Stage::Preprocess),
+            "-fsyntax-only" => self.stage = self.stage.min(Stage::Syntax),
+            "-emit-mlir" => self.stage = self.stage.min(Stage::Mlir),
+            "-S" => self.stage = self.stage.min(Stage::Assembly),
+            "-c" => self.stage = self.stage.min(Stage::Object),
+            "-emit-llvm" => self.emits_llvm = true,
+            "-cuda" => self.is_all_cuda = true,
+            "-shared" => self.is_shared = true,
+            "-v" => self.is_verbose = true,
+            "-###" => self.is_dry_run = true,
+            "-save-temps" | "--save-temps" => self.saves_temps = true,
+            "--help" | "-help" => self.question = Some(Question::Help),
+            "--version" => self.question = Some(Question::Version),
+            "-" => return unsupported("give the source as a file"),
+            "-x" => return unsupported("the language follows the file's suffix, or -cuda"),
+            "-mllvm" | "-mmlir" => return unsupported("LLVM's own options cannot be set"),
+            _ if flag.starts_with("-flto") => {
+                return unsupported("the device link needs real objects");
+            }
+            _ if flag.starts_with("-gpu=") => {
+                flag["-gpu=".len()..].split(',').try_for_each(|word| self.gpu.take(word))?
+            }
+            _ if flag.starts_with("-O") => {
+                self.level = match &flag[2..] {
+                    "" | "g" => OptLevel::O1,
+                    "s" | "z" => OptLevel::O2,
+                    digit => digit.parse().unwrap_or(OptLevel::O3),
+                };
+                self.common_flags.push(if flag == "-O4" { "-O3" } else { flag }.into());
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The text to print, if the command line only asks a question.
+    pub fn answer(&self) -> Option<String> {
+        let version =
+            format!("cufc {} (CUDA Fortran, on LLVM Flang 22)\n", env!("CARGO_PKG_VERSION"));
+        match self.question {
+            Some(Question::Help) => Some(include_str!("help.txt").into()),
+            Some(Question::Version) => Some(version),
+            None => (self.is_verbose && self.items.is_empty()).then_some(version),
+        }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.items
+            .iter()
+            .filter_map(|item| if let Item::Source(source) = item { Some(source) } else { None })
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.items
+            .iter()
+            .filter_map(|item| if let Item::File(path) = item { Some(path) } else { None })
+    }
+
+    pub fn check(&self) -> Result<(), Rejection> {
+        let inputs: Vec<&PathBuf> =
+            self.sources().map(|source| &source.path).chain(self.files()).collect();
+        for path in &inputs {
+            std::fs::File::open(path).map_err(|error| cufkit::cannot_open(path, &error))?;
+        }
+        let output = self.output.as_ref().and_then(|output| output.canonicalize().ok());
+        let is_linking = self.stage == Stage::Link;
+        let error = if inputs.is_empty()
+            && !self.items.iter().any(|item| matches!(item, Item::Library(_)))
+        {
+            Error::NoInput
+        } else if let Some(path) = self.files().next().filter(|_| !is_linking) {
+            Error::NotASource(path.clone())
+        } else if self.output.is_some() && !is_linking && inputs.len() > 1 {
+            Error::SeveralOutputs(inputs.len())
+        } else if self.emits_llvm && is_linking {
+            Error::LlvmWhenLinking
+        } else if let Some(path) =
+            inputs.iter().find(|path| output.is_some() && path.canonicalize().ok() == output)
+        {
+            Error::OutputIsInput((*path).clone())
+        } else {
+            return Ok(());
+        };
+        Err(Rejection::unlocated(error))
+    }
+
+    /// The suffix of what a source is compiled to.
+    pub fn product_suffix(&self) -> &'static str {
+        match (self.stage, self.emits_llvm) {
+            (Stage::Preprocess, _) => "i",
+            (Stage::Mlir, _) => "mlir",
+            (Stage::Assembly, true) => "ll",
+            (Stage::Assembly, false) => "s",
+            (Stage::Object, true) => "bc",
+            (Stage::Syntax | Stage::Object | Stage::Link, _) => "o",
+        }
+    }
+
+    /// Where the user gets what `source` is compiled to, if anywhere.
+    pub fn destination(&self, source: &Source) -> Option<PathBuf> {
+        let beside = || {
+            Path::new(source.path.file_name().unwrap_or_default())
+                .with_extension(self.product_suffix())
+        };
+        match self.stage {
+            Stage::Syntax | Stage::Link => None,
+            Stage::Preprocess => Some(self.output.clone().unwrap_or("-".into())),
+            Stage::Mlir | Stage::Assembly | Stage::Object => {
+                Some(self.output.clone().unwrap_or_else(beside))
+            }
+        }
+    }
+}
+
+impl GpuOptions {
+    fn take(&mut self, word: &str) -> Result<(), Error> {
+        match word {
+            "rdc" | "nordc" => self.is_self_contained = word == "nordc",
+            "managed" | "nomanaged" => self.managed_by_default = word == "managed",
+            _ => match word.strip_prefix("cc") {
+                Some(number) => self.add_architecture(&format!("sm_{number}"))?,
+                None => return Err(Error::GpuWord(word.into())),
+            },
+        }
+        Ok(())
+    }
+
+    fn add_architecture(&mut self, name: &str) -> Result<(), Error> {
+        let architecture: Architecture =
+            name.parse().map_err(|error| Error::Architecture(format!("{error}")))?;
+        if let Some(first) =
+            self.architectures.first().filter(|first| first.device() != architecture.device())
+        {
+            return Err(Error::Architecture(format!(
+                "one program cannot be built for both {first} and {architecture}"
+            )));
+        }
+        if !self.architectures.contains(&architecture) {
+            self.architectures.push(architecture);
+        }
+        Ok(())
+    }
+
+    /// What the flags name, or else `CUFKIT_ARCH`; empty if neither does.
+    pub fn chosen_architectures(&self) -> Result<Vec<Architecture>, Rejection> {
+        let mut chosen = self.clone();
+        if chosen.architectures.is_empty() {
+            let names = std::env::var("CUFKIT_ARCH").unwrap_or_default();
+            let added = names
+                .split(',')
+                .filter(|name| !name.is_empty())
+                .try_for_each(|name| chosen.add_architecture(name));
+            added.map_err(|error| Rejection::unlocated(format!("CUFKIT_ARCH: {error}")))?;
+        }
+        Ok(chosen.architectures)
+    }
+}

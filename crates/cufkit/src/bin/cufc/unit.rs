@@ -1,0 +1,168 @@
+//! The child process: Flang's frontend, the scheduled passes on its module, and code generation.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use cufkit::codegen::{self, Architecture, Compilation, FrontendJob, Payload, Product, Tools};
+use cufkit::ir::{AnyPass, OptLevel};
+use cufkit::passes::{Abi, LowerHlfir, LowerLaunchesToCalls, LowerRegistration};
+use cufkit::{Format, Module, Output, Pipeline, Registry, Rejection, Verification};
+use serde::{Deserialize, Serialize};
+
+use crate::Failure;
+use crate::options::Stage;
+
+/// Followed by a [`Job`], the stem of intermediate files, the folder of cufkit's Fortran modules,
+/// and the frontend's arguments.
+pub const FLAG: &str = "--compile-unit";
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub stage: Stage,
+    pub emits_llvm: bool,
+    pub level: u8,
+    pub architectures: Vec<String>,
+    pub is_self_contained: bool,
+    pub managed_by_default: bool,
+    pub is_verbose: bool,
+    pub saves_temps: bool,
+}
+
+impl Job {
+    pub fn encode(&self) -> String {
+        serde_json::to_string(self).expect("a job is plain data")
+    }
+}
+
+pub fn run(words: &[OsString]) -> Result<(), Failure> {
+    let misuse = || Rejection::unlocated(format!("{FLAG} is for cufc's own use"));
+    let [job, stem, modules, arguments @ ..] = words else { return Err(misuse().into()) };
+    let job: Job = serde_json::from_slice(job.as_encoded_bytes()).map_err(|_| misuse())?;
+    let unit = Unit {
+        tools: Tools::new(stem.into())?.verbose(job.is_verbose).keeping_files(job.saves_temps),
+        level: job.level.to_string().parse().map_err(|_| misuse())?,
+        architectures: job
+            .architectures
+            .iter()
+            .map(|name| name.parse().map_err(|_| misuse()))
+            .collect::<Result<_, _>>()?,
+        job,
+    };
+    let frontend = FrontendJob {
+        arguments: arguments.into(),
+        module_folders: vec![PathBuf::from(modules), unit.tools.flang_modules()],
+        product: match (unit.job.stage, unit.job.emits_llvm) {
+            (Stage::Assembly, true) => Product::LlvmIr,
+            (Stage::Assembly, false) => Product::Assembly,
+            (_, true) => Product::Bitcode,
+            (_, false) => Product::Object,
+        },
+        managed_by_default: unit.job.managed_by_default,
+    };
+    if frontend.run(|compilation, module| unit.compile(compilation, module))? {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
+}
+
+struct Unit {
+    job: Job,
+    tools: Tools,
+    level: OptLevel,
+    architectures: Vec<Architecture>,
+}
+
+impl Unit {
+    fn compile<'c>(
+        &self,
+        compilation: &mut Compilation<'c>,
+        mut module: Module<'c>,
+    ) -> Result<(), Rejection> {
+        if self.job.stage == Stage::Syntax {
+            return Ok(());
+        }
+        let is_cuda = cufkit::has_cuda_fortran(module.unit());
+        // IR that has its constructor is taken as it stands, so that it can be edited and tried.
+        if is_cuda && module.unit().constructor().is_none() {
+            self.lower(&mut module)?;
+        }
+        if self.job.stage == Stage::Mlir || self.job.saves_temps {
+            let mut output = Output::create(&self.tools.intermediate("mlir"))?;
+            output
+                .write(|out| module.write(Format::Text { generic: false, locations: true }, out))?;
+            output.commit()?;
+        }
+        match self.job.stage {
+            Stage::Mlir => Ok(()),
+            _ if is_cuda => self.generate(compilation, module),
+            _ => codegen::compile_host(compilation, module, Payload::Plain),
+        }
+    }
+
+    fn lower(&self, module: &mut Module<'_>) -> Result<(), Rejection> {
+        let mut registry = Registry::standard();
+        registry.add(LowerHlfir { level: self.level });
+        let schedule = registry.lowering().map_err(Rejection::unlocated)?;
+        if self.job.is_verbose {
+            eprint!("{schedule}");
+        }
+        schedule.into_pipeline().run(module)
+    }
+
+    fn generate<'c>(
+        &self,
+        compilation: &mut Compilation<'c>,
+        mut module: Module<'c>,
+    ) -> Result<(), Rejection> {
+        run_pass(&mut module, LowerLaunchesToCalls)?;
+        let device =
+            codegen::compile_device(compilation, &module, &self.architectures, self.level)?;
+        let image = match device.as_ref().filter(|_| self.job.is_self_contained) {
+            Some(device) => Some(self.own_image(&mut module, device)?),
+            None => None,
+        };
+        let vendor = self.architectures[0].device().vendor();
+        let abi =
+            if self.job.is_self_contained { Abi::Direct(vendor) } else { Abi::OffloadEntries };
+        run_pass(
+            &mut module,
+            LowerRegistration { abi, offload_kind: vendor, ..LowerRegistration::default() },
+        )?;
+        let payload = match (&device, &image) {
+            (Some(device), Some(image)) => Payload::Image(device, image),
+            (Some(device), None) => Payload::Code(device),
+            (None, _) => Payload::Nothing,
+        };
+        codegen::compile_host(compilation, module, payload)
+    }
+
+    fn own_image(
+        &self,
+        module: &mut Module<'_>,
+        device: &codegen::DeviceUnit,
+    ) -> Result<codegen::Image, Rejection> {
+        let hint = "-gpu=nordc compiles each file's device code on its own; use -gpu=rdc to share it between files";
+        let image =
+            codegen::make_image(&[device], &self.architectures, self.level, &|_| None, &self.tools)
+                .map_err(|rejection| {
+                    let is_undefined = rejection
+                        .diagnostics
+                        .iter()
+                        .any(|it| it.message.starts_with("undefined reference"));
+                    rejection.with_notes(
+                        is_undefined
+                            .then(|| cufkit::Diagnostic::new(cufkit::Severity::Note, None, hint)),
+                    )
+                })?;
+        cufkit::attach_device_binary(module, &image.bytes)?;
+        Ok(image)
+    }
+}
+
+/// Flang verifies what it is given.
+fn run_pass(module: &mut Module<'_>, pass: impl AnyPass + 'static) -> Result<(), Rejection> {
+    let mut pipeline = Pipeline::default();
+    pipeline.push(Box::new(pass));
+    pipeline.run_with(module, Verification::Never, &mut ())
+}

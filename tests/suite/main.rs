@@ -1,0 +1,60 @@
+//! The tests across crates, in one binary since each would link all of LLVM.
+
+mod cloning;
+mod handles;
+mod layering;
+mod layout;
+mod programs;
+mod schedules;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cufkit::{Context, Format, Module, Pipeline, Registry};
+use proptest::test_runner::{Config, RngSeed};
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(22), failure_persistence: None, ..Config::default() }
+}
+
+fn parse<'c>(context: &'c Context, source: &str) -> Module<'c> {
+    Module::parse(context.as_melior(), source.into(), "test.mlir")
+        .unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+fn text(module: &Module) -> String {
+    let mut bytes = Vec::new();
+    module.write(Format::PLAIN, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+fn pipeline(passes: &[&str]) -> Pipeline {
+    let mut pipeline = Pipeline::default();
+    for &pass in passes {
+        pipeline.push(Registry::standard().instantiate(pass.into()).unwrap());
+    }
+    pipeline
+}
+
+/// The standard output of a command that must succeed.
+fn run(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if output.status.success() {
+        Ok(stdout)
+    } else {
+        Err(format!("{command:?}: {}\n{stdout}{stderr}", output.status))
+    }
+}
+
+fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> =
+        folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    entries
+}

@@ -1,0 +1,61 @@
+//! Builds and runs `tests/programs`. A folder is one program, its files compiled in name order.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::{root, run, sorted_entries};
+
+fn cufc(folder: &Path, flags: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cufc"));
+    command
+        .current_dir(folder)
+        .env("CUFKIT_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
+        .args(flags);
+    command
+}
+
+fn build(program: &Path, folder: &Path, flags: &[&str]) -> Result<(), String> {
+    let sources = if program.is_dir() { sorted_entries(program) } else { vec![program.into()] };
+    let mut link = cufc(folder, flags);
+    for source in sources {
+        run(cufc(folder, flags).arg("-c").arg(&source))?;
+        link.arg(source.with_extension("o").file_name().unwrap());
+    }
+    run(&mut link).map(drop)
+}
+
+fn passes(program: &Path, flags: &[&str]) -> Result<(), String> {
+    let folder = tempfile::tempdir().unwrap();
+    build(program, folder.path(), &[&["--offload-arch=cpu"], flags].concat())?;
+    let printed = run(&mut Command::new(folder.path().join("a.out")))?;
+    if printed.lines().last() == Some("PASS") {
+        Ok(())
+    } else {
+        Err(format!("it printed:\n{printed}"))
+    }
+}
+
+fn check_all(is_included: fn(&Path) -> bool, check: impl Fn(&Path) -> Result<(), String>) {
+    let mut programs = sorted_entries(&root().join("tests/programs"));
+    programs.retain(|program| is_included(program));
+    assert!(programs.len() > 10);
+    let failure =
+        |program: &Path| Some(format!("{}: {}", program.display(), check(program).err()?));
+    let failures: Vec<_> = programs.iter().filter_map(|program| failure(program)).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_program_passes_unoptimised() {
+    check_all(|_| true, |program| passes(program, &["-O0", "-g"]));
+}
+
+#[test]
+fn every_program_passes_optimised() {
+    check_all(|_| true, |program| passes(program, &["-O2"]));
+}
+
+#[test]
+fn every_single_file_program_passes_with_an_image_of_its_own() {
+    check_all(Path::is_file, |program| passes(program, &["-O1", "-gpu=nordc"]));
+}

@@ -1,0 +1,85 @@
+//! Real programs under every kind of order that the scheduler allows. A missing edge shows here.
+
+use std::process::Command;
+
+use cufkit::ir::Side;
+use cufkit::{Context, Module, Registry, Verification};
+use proptest::prelude::Rng;
+use proptest::test_runner::TestRunner;
+
+use crate::{parse, root, run, seeded, sorted_entries, text};
+
+const ORDERS: usize = 3;
+
+const ABSTRACT_OPS: [&str; 7] = [
+    "cuf.kernel",
+    "cuf.kernel_launch",
+    "cuf.alloc",
+    "cuf.free",
+    "cuf.allocate",
+    "cuf.deallocate",
+    "cuf.data_transfer",
+];
+
+/// The names and the HLFIR of the programs that need no module of ours.
+fn programs() -> impl Iterator<Item = (String, String)> {
+    let is_plain = |path: &std::path::PathBuf| {
+        std::fs::read_to_string(path).is_ok_and(|source| !source.contains("use cudafor"))
+    };
+    sorted_entries(&root().join("tests/programs")).into_iter().filter(is_plain).map(|path| {
+        let folder = tempfile::tempdir().unwrap();
+        let hlfir = run(Command::new("flang")
+            .current_dir(&folder)
+            .args(["-fc1", "-emit-hlfir", "-o", "-"])
+            .arg(&path));
+        (path.display().to_string(), hlfir.unwrap())
+    })
+}
+
+fn symbols(module: &Module) -> Vec<(bool, String)> {
+    let mut names: Vec<_> = module
+        .unit()
+        .symbols()
+        .map(|it| (it.side() == Side::Device, it.name().to_owned()))
+        .collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn any_valid_order_lowers_everything_to_the_same_symbols_and_a_second_run_changes_nothing() {
+    let (registry, mut runner) = (Registry::standard(), TestRunner::new(seeded(1)));
+    let mut orders = std::collections::BTreeSet::new();
+    for (name, hlfir) in programs() {
+        let context = Context::new();
+        let mut expected = None;
+        for _ in 0..ORDERS {
+            let pipeline = registry
+                .lowering()
+                .unwrap()
+                .into_pipeline_choosing(|_| runner.rng().next_u32() as usize);
+            let order = pipeline.names().collect::<Vec<_>>().join(" ");
+            let mut module = parse(&context, &hlfir);
+            let lowered = pipeline.run_with(&mut module, Verification::EachPass, &mut ());
+            lowered.unwrap_or_else(|error| panic!("{name} under {order}: {error}"));
+
+            let left = module
+                .unit()
+                .ops()
+                .find(|op| op.is_of_dialect("hlfir") || ABSTRACT_OPS.contains(&op.name()));
+            assert_eq!(left.map(|op| op.name()), None, "{name} under {order}");
+            if expected.is_none() {
+                let once = text(&module);
+                pipeline.run(&mut module).unwrap();
+                assert!(text(&module) == once, "{name} changed in a second run of {order}");
+            }
+            assert_eq!(
+                expected.get_or_insert_with(|| symbols(&module)),
+                &symbols(&module),
+                "{name} under {order}"
+            );
+            orders.insert(order);
+        }
+    }
+    assert!(orders.len() > 20, "only {} orders were tried", orders.len());
+}

@@ -22,6 +22,8 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(root / "lit")
 config.test_exec_root = str(programs / "lit")
 config.environment["PATH"] = os.pathsep.join([str(programs), os.environ["PATH"]])
+config.environment["CUFKIT_CACHE"] = str(programs / "lit/cache")
+config.environment["CUFKIT_ARCH"] = "cpu"
 
 # Flang writes module files where it runs, so each test gets a folder of its own.
 FRONTEND = "mkdir -p %t.modules && flang -fc1 -x cuda -module-dir %t.modules -o -"

@@ -1,8 +1,16 @@
-//! The part of the CUDA 13 runtime API that this crate calls.
+//! The part of the CUDA 13 runtime API that this crate calls. Its functions come from `cudart`, or
+//! from `hip` under the feature of that name.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::fmt;
+use std::mem::offset_of;
 use std::ptr::null_mut;
+
+#[cfg_attr(not(feature = "hip"), path = "cudart.rs")]
+#[cfg_attr(feature = "hip", path = "hip.rs")]
+mod vendor;
+
+pub use vendor::*;
 
 #[repr(transparent)]
 #[must_use]
@@ -41,13 +49,7 @@ impl Status {
 
     /// Whether the machine is at fault rather than the program.
     pub fn means_no_gpu(self) -> bool {
-        matches!(
-            self,
-            Self::STUB_LIBRARY
-                | Self::INSUFFICIENT_DRIVER
-                | Self::NO_DEVICE
-                | Self::SYSTEM_DRIVER_MISMATCH
-        )
+        vendor::NO_GPU.contains(&self)
     }
 }
 
@@ -150,83 +152,19 @@ impl LaunchAttribute {
 
 pub const MEM_ATTACH_GLOBAL: u32 = 1;
 pub const LIMIT_STACK_SIZE: i32 = 0;
-pub const ATTRIBUTE_MULTIPROCESSOR_COUNT: i32 = 16;
 
 /// The largest pitch that `cudaMemcpy2D` takes.
 pub const MAX_PITCH: usize = i32::MAX as usize;
 
-unsafe extern "C" {
-    pub safe fn cudaGetLastError() -> Status;
-    pub safe fn cudaPeekAtLastError() -> Status;
-    pub safe fn cudaGetErrorString(status: Status) -> *const c_char;
-    pub safe fn cudaGetErrorName(status: Status) -> *const c_char;
-
-    pub safe fn cudaGetDevice(device: Option<&mut i32>) -> Status;
-    pub safe fn cudaDeviceGetAttribute(value: Option<&mut i32>, which: i32, device: i32) -> Status;
-    pub safe fn cudaDeviceSetLimit(which: i32, value: usize) -> Status;
-    pub safe fn cudaDeviceSynchronize() -> Status;
-
-    pub safe fn cudaStreamCreate(stream: Option<&mut Stream>) -> Status;
-    pub safe fn cudaStreamCreateWithFlags(stream: Option<&mut Stream>, flags: u32) -> Status;
-    pub fn cudaStreamSynchronize(stream: Stream) -> Status;
-    pub fn cudaStreamDestroy(stream: Stream) -> Status;
-
-    pub safe fn cudaMalloc(address: Option<&mut *mut c_void>, bytes: usize) -> Status;
-    pub safe fn cudaMallocHost(address: Option<&mut *mut c_void>, bytes: usize) -> Status;
-    pub safe fn cudaMallocManaged(
-        address: Option<&mut *mut c_void>,
-        bytes: usize,
-        flags: u32,
-    ) -> Status;
-    pub fn cudaFree(address: *mut c_void) -> Status;
-    pub fn cudaFreeHost(address: *mut c_void) -> Status;
-    pub safe fn cudaPointerGetAttributes(
-        attributes: Option<&mut PointerAttributes>,
-        address: *const c_void,
-    ) -> Status;
-    pub safe fn cudaGetSymbolAddress(
-        address: Option<&mut *mut c_void>,
-        symbol: *const c_void,
-    ) -> Status;
-
-    pub fn cudaMemcpy(to: *mut c_void, from: *const c_void, bytes: usize, kind: CopyKind)
-    -> Status;
-    pub fn cudaMemcpy2D(
-        to: *mut c_void,
-        to_pitch: usize,
-        from: *const c_void,
-        from_pitch: usize,
-        width: usize,
-        height: usize,
-        kind: CopyKind,
-    ) -> Status;
-    pub fn cudaMemset(to: *mut c_void, byte: i32, bytes: usize) -> Status;
-
-    pub fn cudaLaunchKernel(
-        kernel: *const c_void,
-        grid: Dim3,
-        block: Dim3,
-        arguments: *mut *mut c_void,
-        shared_bytes: usize,
-        stream: Stream,
-    ) -> Status;
-    pub fn cudaLaunchCooperativeKernel(
-        kernel: *const c_void,
-        grid: Dim3,
-        block: Dim3,
-        arguments: *mut *mut c_void,
-        shared_bytes: usize,
-        stream: Stream,
-    ) -> Status;
-    pub fn cudaLaunchKernelExC(
-        config: &LaunchConfig,
-        kernel: *const c_void,
-        arguments: *mut *mut c_void,
-    ) -> Status;
-    pub safe fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-        blocks: Option<&mut i32>,
-        kernel: *const c_void,
-        block_threads: i32,
-        shared_bytes: usize,
-    ) -> Status;
-}
+// The layouts in CUDA 13's `driver_types.h`.
+const _: () = {
+    assert!(size_of::<Dim3>() == 12);
+    assert!(size_of::<Stream>() == size_of::<*mut c_void>());
+    assert!(size_of::<PointerAttributes>() == 88);
+    assert!(offset_of!(PointerAttributes, device_pointer) == 8);
+    assert!(size_of::<LaunchConfig>() == 56);
+    assert!(offset_of!(LaunchConfig, shared_bytes) == 24);
+    assert!(offset_of!(LaunchConfig, attribute_count) == 48);
+    assert!(size_of::<LaunchAttribute>() == 72);
+    assert!(offset_of!(LaunchAttribute, value) == 8);
+};

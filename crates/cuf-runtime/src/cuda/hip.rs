@@ -1,0 +1,216 @@
+//! The same functions on top of AMD's `libamdhip64`, for ROCm 5 and 6.
+//!
+//! HIP numbers statuses, copy kinds and flags as CUDA does, so those pass through unchanged.
+
+#![allow(non_snake_case)]
+
+use std::cell::Cell;
+use std::ffi::{c_char, c_void};
+use std::ptr::null_mut;
+
+use super::{CopyKind, Dim3, LaunchConfig, MemoryType, PointerAttributes, Status, Stream};
+
+pub const ATTRIBUTE_MULTIPROCESSOR_COUNT: i32 = 63;
+
+/// ROCm 5 calls the default device invalid when there is none, and we never choose another.
+pub(super) const NO_GPU: &[Status] =
+    &[Status::INSUFFICIENT_DRIVER, Status::NO_DEVICE, Status::INVALID_DEVICE];
+
+const ROCM_6: i32 = 60_000_000;
+
+#[repr(C)]
+struct HipPointerAttributes {
+    memory_type: i32,
+    device: i32,
+    device_pointer: *mut c_void,
+    host_pointer: *mut c_void,
+    is_managed: i32,
+    allocation_flags: u32,
+}
+
+const _: () = assert!(size_of::<HipPointerAttributes>() == 32);
+
+unsafe extern "C" {
+    #[link_name = "hipGetErrorString"]
+    pub safe fn cudaGetErrorString(status: Status) -> *const c_char;
+    #[link_name = "hipGetErrorName"]
+    pub safe fn cudaGetErrorName(status: Status) -> *const c_char;
+
+    safe fn hipGetLastError() -> Status;
+    safe fn hipPeekAtLastError() -> Status;
+    safe fn hipRuntimeGetVersion(version: &mut i32) -> Status;
+    safe fn hipHostMalloc(address: Option<&mut *mut c_void>, bytes: usize, flags: u32) -> Status;
+    safe fn hipPointerGetAttributes(found: &mut HipPointerAttributes, at: *const c_void) -> Status;
+    fn hipLaunchCooperativeKernel(
+        kernel: *const c_void,
+        grid: Dim3,
+        block: Dim3,
+        arguments: *mut *mut c_void,
+        shared_bytes: u32,
+        stream: Stream,
+    ) -> Status;
+}
+
+thread_local! {
+    /// HIP forgets an error at the next call that succeeds; CUDA keeps it until it is collected.
+    static LAST_ERROR: Cell<Status> = const { Cell::new(Status::SUCCESS) };
+}
+
+fn remember(status: Status) -> Status {
+    if status != Status::SUCCESS {
+        LAST_ERROR.set(status);
+    }
+    status
+}
+
+pub fn cudaGetLastError() -> Status {
+    // HIP's own may come from C code in the program.
+    _ = remember(hipGetLastError());
+    LAST_ERROR.replace(Status::SUCCESS)
+}
+
+pub fn cudaPeekAtLastError() -> Status {
+    _ = remember(hipPeekAtLastError());
+    LAST_ERROR.get()
+}
+
+/// Defines the functions that differ from HIP's only in name.
+macro_rules! renamed {
+    (safe: $($cuda:ident = $hip:ident($($name:ident: $type:ty),*);)*) => {
+        unsafe extern "C" { $(safe fn $hip($($name: $type),*) -> Status;)* }
+        $(pub fn $cuda($($name: $type),*) -> Status { remember($hip($($name),*)) })*
+    };
+    (unsafe: $($cuda:ident = $hip:ident($($name:ident: $type:ty),*);)*) => {
+        unsafe extern "C" { $(fn $hip($($name: $type),*) -> Status;)* }
+        $(
+            /// # Safety
+            /// As for CUDA's function of this name.
+            pub unsafe fn $cuda($($name: $type),*) -> Status {
+                // SAFETY: HIP asks of the caller what CUDA does.
+                remember(unsafe { $hip($($name),*) })
+            }
+        )*
+    };
+}
+
+renamed! { safe:
+    cudaGetDevice = hipGetDevice(device: Option<&mut i32>);
+    cudaDeviceGetAttribute =
+        hipDeviceGetAttribute(value: Option<&mut i32>, which: i32, device: i32);
+    cudaDeviceSynchronize = hipDeviceSynchronize();
+    cudaStreamCreate = hipStreamCreate(stream: Option<&mut Stream>);
+    cudaStreamCreateWithFlags = hipStreamCreateWithFlags(stream: Option<&mut Stream>, flags: u32);
+    cudaMalloc = hipMalloc(address: Option<&mut *mut c_void>, bytes: usize);
+    cudaMallocManaged =
+        hipMallocManaged(address: Option<&mut *mut c_void>, bytes: usize, flags: u32);
+    cudaGetSymbolAddress =
+        hipGetSymbolAddress(address: Option<&mut *mut c_void>, symbol: *const c_void);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor = hipOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks: Option<&mut i32>, kernel: *const c_void, block_threads: i32, shared_bytes: usize
+    );
+}
+
+renamed! { unsafe:
+    cudaStreamSynchronize = hipStreamSynchronize(stream: Stream);
+    cudaStreamDestroy = hipStreamDestroy(stream: Stream);
+    cudaFree = hipFree(address: *mut c_void);
+    cudaFreeHost = hipHostFree(address: *mut c_void);
+    cudaMemcpy = hipMemcpy(to: *mut c_void, from: *const c_void, bytes: usize, kind: CopyKind);
+    cudaMemcpy2D = hipMemcpy2D(
+        to: *mut c_void, to_pitch: usize, from: *const c_void, from_pitch: usize,
+        width: usize, height: usize, kind: CopyKind
+    );
+    cudaMemset = hipMemset(to: *mut c_void, byte: i32, bytes: usize);
+    cudaLaunchKernel = hipLaunchKernel(
+        kernel: *const c_void, grid: Dim3, block: Dim3, arguments: *mut *mut c_void,
+        shared_bytes: usize, stream: Stream
+    );
+}
+
+/// Refuses a call that HIP lacks, unless the larger trouble is that there is no GPU.
+fn not_supported() -> Status {
+    cudaGetDevice(Some(&mut 0)).result().err().unwrap_or_else(|| remember(Status::NOT_SUPPORTED))
+}
+
+/// Looked up at run time, since ROCm 5.2 lacks the function.
+pub fn cudaDeviceSetLimit(which: i32, value: usize) -> Status {
+    type SetLimit = extern "C" fn(i32, usize) -> Status;
+    // SAFETY: the name is a C string, and the symbol is null or a function of this type.
+    let set_limit = unsafe {
+        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"hipDeviceSetLimit".as_ptr());
+        std::mem::transmute::<*mut c_void, Option<SetLimit>>(symbol)
+    };
+    set_limit.map_or_else(not_supported, |set_limit| remember(set_limit(which, value)))
+}
+
+pub fn cudaMallocHost(address: Option<&mut *mut c_void>, bytes: usize) -> Status {
+    remember(hipHostMalloc(address, bytes, 0))
+}
+
+pub fn cudaPointerGetAttributes(
+    attributes: Option<&mut PointerAttributes>,
+    address: *const c_void,
+) -> Status {
+    let Some(attributes) = attributes else { return remember(Status::INVALID_VALUE) };
+    *attributes = PointerAttributes::default();
+    let mut found = HipPointerAttributes {
+        memory_type: 0,
+        device: 0,
+        device_pointer: null_mut(),
+        host_pointer: null_mut(),
+        is_managed: 0,
+        allocation_flags: 0,
+    };
+    match hipPointerGetAttributes(&mut found, address) {
+        Status::SUCCESS => {}
+        // ROCm 5 counts ordinary host memory as an error, which the program must not see.
+        Status::INVALID_VALUE => {
+            _ = hipGetLastError();
+            return Status::SUCCESS;
+        }
+        status => return remember(status),
+    }
+    let mut version = 0;
+    if let Err(status) = hipRuntimeGetVersion(&mut version).result() {
+        return remember(status);
+    }
+    // ROCm 6 took CUDA's numbers.
+    attributes.memory_type = match found.memory_type {
+        _ if found.is_managed != 0 => MemoryType::MANAGED,
+        number if version >= ROCM_6 => MemoryType(number),
+        0 => MemoryType::PINNED,
+        1 => MemoryType::DEVICE,
+        _ => MemoryType::MANAGED,
+    };
+    attributes.device = found.device;
+    attributes.device_pointer = found.device_pointer;
+    attributes.host_pointer = found.host_pointer;
+    Status::SUCCESS
+}
+
+/// # Safety
+/// As for CUDA's function of this name.
+pub unsafe fn cudaLaunchCooperativeKernel(
+    kernel: *const c_void,
+    grid: Dim3,
+    block: Dim3,
+    arguments: *mut *mut c_void,
+    shared_bytes: usize,
+    stream: Stream,
+) -> Status {
+    let bytes = shared_bytes.try_into().unwrap_or(u32::MAX);
+    // SAFETY: HIP asks of the caller what CUDA does.
+    remember(unsafe { hipLaunchCooperativeKernel(kernel, grid, block, arguments, bytes, stream) })
+}
+
+/// Only launches of clusters come here, and HIP has none.
+///
+/// # Safety
+/// Nothing is required; the signature is CUDA's.
+pub unsafe fn cudaLaunchKernelExC(
+    _: &LaunchConfig,
+    _: *const c_void,
+    _: *mut *mut c_void,
+) -> Status {
+    not_supported()
+}

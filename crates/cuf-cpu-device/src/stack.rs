@@ -9,7 +9,11 @@ use corosensei::stack::{Stack, StackPointer};
 
 use crate::settings;
 
-pub const STACK_BYTES: usize = 256 << 10;
+/// CUDA's limit on a thread's local memory.
+pub const STACK_BYTES: usize = 512 << 10;
+
+/// For what takes no local memory on a GPU: our own frames, and the C library's.
+const HEADROOM_BYTES: usize = 128 << 10;
 
 /// Wider than a page, since a frame with a local array could step over one.
 const GUARD_BYTES: usize = 64 << 10;
@@ -18,7 +22,7 @@ const GUARD_BYTES: usize = 64 << 10;
 const STAGGER_BYTES: usize = 16 << 10;
 const STAGGER_STEP: usize = 5 * 64;
 
-const MAPPING_BYTES: usize = GUARD_BYTES + STACK_BYTES + STAGGER_BYTES;
+const MAPPING_BYTES: usize = GUARD_BYTES + HEADROOM_BYTES + STACK_BYTES + STAGGER_BYTES;
 
 /// From Linux 6.13: a guard that does not split the mapping.
 const MADV_GUARD_INSTALL: i32 = 102;

@@ -4,7 +4,6 @@
 //! after it.
 
 use cuf_abi::TransferMode::{self, DeviceToDevice, DeviceToHost, HostToDevice};
-use cuf_abi::runtime::{self, Entry};
 use cuf_ir::dialect::arith::Binary;
 use cuf_ir::dialect::fir::{Call, CopyMemory, Load, OpaqueAccess, Store};
 use cuf_ir::dialect::llvm::MoveBytes;
@@ -12,7 +11,7 @@ use cuf_ir::layout;
 use cuf_ir::{Builder, Editor, Op, Rejection, Type, TypeKind, Use, Value};
 
 use super::Planner;
-use super::transfer::{assign, copy_bytes};
+use super::transfer::{Assignment, assign, copy_bytes};
 use crate::analysis::host_access::{Access, Routine, assigned_space};
 use crate::analysis::residence::Space;
 
@@ -28,7 +27,7 @@ pub(super) enum Rewrite<'u> {
     },
     Assign {
         op: Op<'u>,
-        entry: Entry,
+        assignment: Assignment,
         mode: TransferMode,
     },
     /// Whether an actual argument is contiguous is known only at run time, so that is when to fail.
@@ -97,11 +96,11 @@ impl<'u> Planner<'u> {
             if space(target) == Space::Device {
                 return Err(self.no_transfer(operands[0]));
             }
-            let entry =
-                self.assignment_entry(target.unconverted(), source.unconverted().ty().data());
+            let assignment =
+                self.assignment(target.unconverted(), source.unconverted().ty().data());
             return Ok(Rewrite::Assign {
                 op,
-                entry,
+                assignment,
                 mode: mode(space(source), assigned_space(target, &self.residences)),
             });
         }
@@ -170,10 +169,10 @@ impl<'u> Rewrite<'u> {
                 copy_bytes(&mut edit.before(*op), op.target(), op.source(), op.length(), mode);
                 *op
             }
-            Self::Assign { op, entry, mode } => {
+            Self::Assign { op, assignment, mode } => {
                 let (b, operands) = (&mut edit.before(op), op.operands().collect::<Vec<_>>());
                 let source = b.spill(operands[1].unconverted());
-                assign(b, entry, operands[0], source, mode);
+                assign(b, assignment, operands[0], source, mode);
                 op
             }
             Self::RefuseCopyIn { op, name } => {
@@ -207,18 +206,12 @@ impl<'u> Stage<'u> {
             Data::Described(descriptor) => {
                 let (storage, host) = host_array_like(b, descriptor);
                 let (host_address, device_address) = (b.spill(host), b.spill(descriptor));
-                assign(b, runtime::TRANSFER_IN_PLACE, host_address, device_address, DeviceToHost);
+                assign(b, Assignment::IN_PLACE, host_address, device_address, DeviceToHost);
                 let copy = b.convert(host, device.ty());
                 edit.set_operand(operand, copy);
                 let b = &mut edit.after(operand.user);
                 if writes {
-                    assign(
-                        b,
-                        runtime::TRANSFER_IN_PLACE,
-                        device_address,
-                        host_address,
-                        HostToDevice,
-                    );
+                    assign(b, Assignment::IN_PLACE, device_address, host_address, HostToDevice);
                 }
                 b.free_heap_storage(storage);
             }

@@ -20,7 +20,7 @@ pub(super) struct Transfer<'u> {
 
 enum Method<'u> {
     Bytes(ByteCount<'u>),
-    Descriptors(Entry),
+    Descriptors(Assignment),
 }
 
 /// How an operand gives its data.
@@ -91,25 +91,48 @@ impl<'u> Planner<'u> {
             (_, Some(Err(cause))) if !source.can_be_boxed(from) => {
                 return Err(unknown(source_value, cause));
             }
-            _ => Method::Descriptors(self.assignment_entry(target_value, from)),
+            _ => Method::Descriptors(self.assignment(target_value, from)),
         };
         Ok(Transfer { op, source, target, method })
     }
 
-    /// The entry point that assigns data of the type `from` to `target`.
-    pub(super) fn assignment_entry(&self, target: Value<'u>, from: Type<'u>) -> Entry {
+    /// How the runtime assigns data of the type `from` to `target`.
+    pub(super) fn assignment(&self, target: Value<'u>, from: Type<'u>) -> Assignment {
         let reallocates =
             target.ty().is_descriptor_address() && target.ty().is_allocatable_variable();
-        if target.ty().data().is_array() && !from.is_array() {
-            runtime::TRANSFER_SCALAR
+        let (entry, keeps_length) = if target.ty().data().is_array() && !from.is_array() {
+            (runtime::TRANSFER_SCALAR, false)
         } else if !reallocates {
-            runtime::TRANSFER_IN_PLACE
+            (runtime::TRANSFER_IN_PLACE, false)
         } else if self.residences.of(target).doubled_descriptor().is_some() {
-            runtime::TRANSFER_REALLOCATING_SYNC
+            (runtime::TRANSFER_REALLOCATING_SYNC, has_fixed_length(target))
         } else {
-            runtime::TRANSFER_REALLOCATING
-        }
+            (runtime::TRANSFER_REALLOCATING, has_fixed_length(target))
+        };
+        Assignment { entry, keeps_length }
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Assignment {
+    entry: Entry,
+    keeps_length: bool,
+}
+
+impl Assignment {
+    pub(super) const IN_PLACE: Self =
+        Self { entry: runtime::TRANSFER_IN_PLACE, keeps_length: false };
+}
+
+/// Whether an allocatable is of characters, and their length is not deferred.
+fn has_fixed_length(allocatable: Value<'_>) -> bool {
+    let TypeKind::Character { length, .. } = allocatable.ty().data().scalar().kind() else {
+        return false;
+    };
+    length.is_some()
+        || allocatable
+            .defined_by::<Declare>()
+            .is_some_and(|declare| !declare.length_parameters().is_empty())
 }
 
 /// Arrays that do not conform are the program's fault, but need not overrun either side.
@@ -218,12 +241,12 @@ impl<'u> Transfer<'u> {
                 );
                 copy_bytes(b, to, from, bytes, op.mode());
             }
-            Method::Descriptors(entry) => {
+            Method::Descriptors(assignment) => {
                 let (to, from) = (
                     target.descriptor_address(b, op.target()),
                     source.descriptor_address(b, op.source()),
                 );
-                assign(b, entry, to, from, op.mode());
+                assign(b, assignment, to, from, op.mode());
             }
         }
         edit.erase(*op);
@@ -244,11 +267,12 @@ pub(super) fn copy_bytes<'u>(
 /// `to` and `from` are the addresses of descriptors.
 pub(super) fn assign<'u>(
     b: &mut Builder<'_, 'u>,
-    entry: Entry,
+    assignment: Assignment,
     to: Value<'u>,
     from: Value<'u>,
     mode: TransferMode,
 ) {
-    let mode = b.i32(mode as i64);
-    b.call_runtime(entry, &[to, from, mode]);
+    let length = if assignment.keeps_length { TransferMode::KEEP_LENGTH } else { 0 };
+    let mode = b.i32(mode as i64 | i64::from(length));
+    b.call_runtime(assignment.entry, &[to, from, mode]);
 }

@@ -64,8 +64,9 @@ fn scalars() -> impl Strategy<Value = String> {
 
 /// The first line of what Flang emits on this machine, which has its data layout.
 fn module_header() -> String {
+    let empty = tempfile::Builder::new().suffix(".f90").tempfile().unwrap();
     let output =
-        run(Command::new("flang").args(["-fc1", "-emit-fir", "-x", "f95", "-o", "-", "/dev/null"]));
+        run(Command::new("flang").args(["-fc1", "-emit-fir", "-o", "-"]).arg(empty.path()));
     output.unwrap().lines().next().unwrap().to_owned()
 }
 

@@ -36,11 +36,16 @@ lit *paths="lit":
     cargo build --locked --workspace
     CUFKIT_BIN="{{ target }}/debug" lit --succinct --verbose {{ paths }}
 
+# Build the test programs into target/gpu-bundle, for a machine that has an NVIDIA GPU and nothing else
+gpu-bundle architecture="sm_90": build
+    tests/gpu-bundle/build "{{ target }}/release/cufc" {{ architecture }} "{{ target }}/gpu-bundle"
+
 # Check formatting, lints and types
 lint:
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- --deny warnings
+    cargo clippy --locked --package cuf-runtime --features hip -- --deny warnings
     ruff format --check {{ python_sources }}
     ruff check {{ python_sources }}
     mypy --strict --ignore-missing-imports --scripts-are-modules --cache-dir "{{ target }}/mypy" {{ python_sources }}
-    shellcheck x .ci/run
+    shellcheck x .ci/run tests/gpu-bundle/* $(find lit -name "*.sh")

@@ -34,6 +34,15 @@ apt_install() {
     fail "could not install these packages (apt.llvm.org has LLVM 22 if your system lacks it): $*"
 }
 
+pip_install() {
+  if [[ ! -x $tools/python/bin/pip ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
+    python3 -m venv "$tools/python"
+  fi
+  echo "x: running pip install $*" >&2
+  "$tools/python/bin/pip" install --quiet "$@" >&2 || fail "pip could not install $*"
+}
+
 llvm_prefix() {
   local config
   for config in "${MLIR_SYS_220_PREFIX:-/nonexistent}/bin/llvm-config" llvm-config-22 llvm-config; do
@@ -72,11 +81,18 @@ fi
 
 if [[ " $* " == *" lint "* ]]; then
   have shellcheck || apt_install shellcheck
-  if [[ ! -x $tools/python/bin/mypy ]]; then
-    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
-    python3 -m venv "$tools/python"
-    "$tools/python/bin/pip" install --quiet ruff==0.14.0 mypy==1.18.2 || fail "install ruff and mypy, then run again"
-  fi
+  [[ -x $tools/python/bin/mypy ]] || pip_install ruff==0.14.0 mypy==1.18.2
+fi
+
+if [[ " $* " =~ \ (test|lit|gpu-bundle)\  ]]; then
+  export CUDA_PATH=$tools/nvidia/nvidia/cu13
+  [[ -x $CUDA_PATH/bin/ptxas ]] ||
+    pip_install --no-deps --target "$tools/nvidia" nvidia-{cuda-{nvcc,runtime,crt,cccl},nvvm}'==13.0.*'
+fi
+
+if [[ " $* " =~ \ (test|lit)\  && -z ${ROCM_PATH:-} && ! -d /opt/rocm ]]; then
+  [[ -e /usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc && -e /usr/lib/x86_64-linux-gnu/libamdhip64.so ]] ||
+    apt_install rocm-device-libs libamdhip64-dev
 fi
 
 exec just "$@"

@@ -24,6 +24,9 @@ config.test_exec_root = str(programs / "lit")
 config.environment["PATH"] = os.pathsep.join([str(programs), os.environ["PATH"]])
 config.environment["CUFKIT_CACHE"] = str(programs / "lit/cache")
 config.environment["CUFKIT_ARCH"] = "cpu"
+config.environment["CUDA_PATH"] = os.environ.get("CUDA_PATH", "")
+if not any(Path(node).exists() for node in ["/dev/nvidiactl", "/dev/kfd"]):
+    config.available_features.add("no-gpu")
 
 # Flang writes module files where it runs, so each test gets a folder of its own.
 FRONTEND = "mkdir -p %t.modules && flang -fc1 -x cuda -module-dir %t.modules -o -"
@@ -38,5 +41,9 @@ config.substitutions += [
     ("%emit_hlfir", f"{FRONTEND} -emit-hlfir"),
     ("%emit_fir", f"{FRONTEND} -emit-fir"),
     ("%to_llvm_ir", TO_LLVM_IR),
+    # A fresh folder with a copy of Inputs. %unpack is for a case that has files of its own too.
+    ("%enter", "rm -rf %t && mkdir -p %t && cp %S/Inputs/* %t && cd %t"),
+    ("%unpack", "rm -rf %t && split-file %s %t && cp %S/Inputs/* %t && cd %t"),
+    ("%cuda", config.environment["CUDA_PATH"]),
     ("%root", str(root)),
 ]

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, exit};
 
 /// All are compiled with the host's calling convention, as device code itself is.
-const LIBRARIES: [&str; 1] = ["cpu"];
+const LIBRARIES: [&str; 3] = ["cpu", "nvidia", "amd"];
 
 fn main() {
     println!("cargo:rerun-if-changed=device-library");
@@ -17,6 +17,10 @@ fn main() {
                 "-std=c11",
                 "-O1",
                 "-ffreestanding",
+                "-fno-math-errno",
+                "-fcomplex-arithmetic=basic",
+                "-fno-stack-protector",
+                "-fno-strict-aliasing",
                 "-fPIC",
                 "-Wall",
                 "-Wextra",

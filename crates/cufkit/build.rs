@@ -8,7 +8,11 @@ use std::process::{Command, exit};
 use std::{env, fs};
 
 /// Each archive, with the crate and the features that it is made from.
-const ARCHIVES: [(&str, &str, &str); 1] = [("libcufkit_cpu.a", "cuf-cpu-device", "")];
+const ARCHIVES: [(&str, &str, &str); 3] = [
+    ("libcufkit_cpu.a", "cuf-cpu-device", ""),
+    ("libcufkit_cuda.a", "cuf-runtime", ""),
+    ("libcufkit_hip.a", "cuf-runtime", "hip"),
+];
 
 /// In the order in which they use one another.
 const MODULES: [&str; 1] = ["cudafor"];

@@ -14,14 +14,23 @@ fn cufc(folder: &Path, flags: &[&str]) -> Command {
     command
 }
 
+/// A warning from any tool counts as a failure.
+fn quietly(command: &mut Command) -> Result<(), String> {
+    let output = command.output().unwrap();
+    if output.status.success() && output.stderr.is_empty() {
+        return Ok(());
+    }
+    Err(format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr)))
+}
+
 fn build(program: &Path, folder: &Path, flags: &[&str]) -> Result<(), String> {
     let sources = if program.is_dir() { sorted_entries(program) } else { vec![program.into()] };
     let mut link = cufc(folder, flags);
     for source in sources {
-        run(cufc(folder, flags).arg("-c").arg(&source))?;
+        quietly(cufc(folder, flags).arg("-c").arg(&source))?;
         link.arg(source.with_extension("o").file_name().unwrap());
     }
-    run(&mut link).map(drop)
+    quietly(&mut link)
 }
 
 fn passes(program: &Path, flags: &[&str]) -> Result<(), String> {
@@ -58,4 +67,24 @@ fn every_program_passes_optimised() {
 #[test]
 fn every_single_file_program_passes_with_an_image_of_its_own() {
     check_all(Path::is_file, |program| passes(program, &["-O1", "-gpu=nordc"]));
+}
+
+#[test]
+fn every_program_builds_for_nvidia() {
+    check_all(
+        |_| true,
+        |program| {
+            build(program, tempfile::tempdir().unwrap().path(), &["-O2", "--offload-arch=sm_90"])
+        },
+    );
+}
+
+#[test]
+fn every_program_builds_for_amd() {
+    check_all(
+        |_| true,
+        |program| {
+            build(program, tempfile::tempdir().unwrap().path(), &["-O2", "--offload-arch=gfx90a"])
+        },
+    );
 }

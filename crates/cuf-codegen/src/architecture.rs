@@ -1,51 +1,82 @@
 //! The devices that a program can be built for.
 
 use std::fmt::{self, Display, Formatter};
+use std::path::Path;
+use std::process::Command;
 use std::str::FromStr;
 
-use cuf_abi::registration::{CUDA, Vendor};
+use cuf_abi::registration::{CUDA, HIP, Vendor};
+
+use crate::Tools;
 
 /// A kind of device, each with its own runtime. One program is for one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Device {
     Cpu,
+    Nvidia,
+    Amd,
 }
 
 impl Device {
     /// Whose interface its runtime has.
     pub fn vendor(self) -> Vendor {
-        CUDA
+        if self == Self::Amd { HIP } else { CUDA }
     }
 
     /// The archive that programs for it are linked with.
     pub fn runtime_archive(self) -> &'static str {
-        "libcufkit_cpu.a"
+        match self {
+            Self::Cpu => "libcufkit_cpu.a",
+            Self::Nvidia => "libcufkit_cuda.a",
+            Self::Amd => "libcufkit_hip.a",
+        }
     }
 }
 
 /// One model of device, as `--offload-arch` names it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Architecture {
     device: Device,
-    name: String,
+    name: &'static str,
 }
 
+const NVIDIA: [&str; 13] = [
+    "sm_70", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89", "sm_90", "sm_90a", "sm_100", "sm_103",
+    "sm_110", "sm_120", "sm_121",
+];
+
+const AMD: [&str; 12] = [
+    "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1101",
+    "gfx1102", "gfx1200", "gfx1201",
+];
+
 #[derive(Debug, thiserror::Error)]
-#[error("unknown architecture '{0}'; use cpu")]
+#[error("unknown architecture '{0}'; use cpu, one of {nvidia}, or one of {amd}", nvidia = NVIDIA.join(" "), amd = AMD.join(" "))]
 pub struct UnknownArchitecture(String);
 
 impl Architecture {
-    pub fn cpu() -> Self {
-        Self { device: Device::Cpu, name: "cpu".into() }
+    pub const CPU: Self = Self { device: Device::Cpu, name: "cpu" };
+
+    /// What to build for when nobody says: the first GPU of this machine, or else its CPU.
+    pub fn default_here(tools: &Tools) -> Self {
+        let has_driver =
+            ["/dev/nvidiactl", "/dev/kfd"].iter().any(|device| Path::new(device).exists());
+        let listing = has_driver
+            .then(|| Command::new(tools.llvm_program("offload-arch")).output().ok())
+            .flatten();
+        let listing = listing.map(|output| output.stdout).unwrap_or_default();
+        String::from_utf8_lossy(&listing)
+            .lines()
+            .find_map(|name| name.parse().ok())
+            .unwrap_or(Self::CPU)
     }
 
-    /// What to build for when nobody says.
-    pub fn default_here() -> Self {
-        Self::cpu()
-    }
-
-    pub fn device(&self) -> Device {
+    pub fn device(self) -> Device {
         self.device
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
     }
 }
 
@@ -53,12 +84,18 @@ impl FromStr for Architecture {
     type Err = UnknownArchitecture;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        if name == "cpu" { Ok(Self::cpu()) } else { Err(UnknownArchitecture(name.into())) }
+        let gpus = NVIDIA
+            .map(|name| Self { device: Device::Nvidia, name })
+            .into_iter()
+            .chain(AMD.map(|name| Self { device: Device::Amd, name }));
+        gpus.chain([Self::CPU])
+            .find(|known| known.name == name)
+            .ok_or_else(|| UnknownArchitecture(name.into()))
     }
 }
 
 impl Display for Architecture {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)
+        f.write_str(self.name)
     }
 }

@@ -11,6 +11,7 @@ mod architecture;
 mod cpu;
 #[allow(unsafe_code)]
 mod frontend;
+mod gpu;
 mod link;
 #[allow(unsafe_code)]
 mod llvm;
@@ -20,6 +21,7 @@ mod unit;
 pub use architecture::{Architecture, Device};
 pub use cuf_sys::Product;
 pub use frontend::{Compilation, FrontendJob};
+pub use gpu::runtime_library_flags;
 pub use link::{Image, LinkInput, Resolution, make_image, write_wrapper};
-pub use tools::Tools;
+pub use tools::{GpuTools, Tools};
 pub use unit::{DeviceUnit, Payload, compile_device, compile_host};

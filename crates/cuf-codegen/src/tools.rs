@@ -1,6 +1,6 @@
 //! Starting other programs, and the folder for the files that pass between them.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -18,6 +18,15 @@ pub struct Tools {
     is_verbose: bool,
     /// Whether the user will see the intermediate files.
     keeps_files: bool,
+    gpu: GpuTools,
+}
+
+/// What the user said about the vendors' tools.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct GpuTools {
+    pub cuda_path: Option<OsString>,
+    /// Whether the assembler reports the registers and the memory that each kernel uses.
+    pub reports_resources: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +50,8 @@ impl Tools {
     pub fn new(stem: PathBuf) -> Result<Self, Rejection> {
         let llvm =
             env::var_os("CUFKIT_LLVM").map_or_else(|| cuf_sys::LLVM_PREFIX.into(), PathBuf::from);
-        let tools = Self { llvm, stem, is_verbose: false, keeps_files: false };
+        let tools =
+            Self { llvm, stem, is_verbose: false, keeps_files: false, gpu: GpuTools::default() };
         if tools.llvm_program("flang").exists() {
             Ok(tools)
         } else {
@@ -57,6 +67,18 @@ impl Tools {
     /// Also writes the files that only a person would read.
     pub fn keeping_files(self, keeps_files: bool) -> Self {
         Self { keeps_files, ..self }
+    }
+
+    pub fn with_gpu_tools(self, gpu: GpuTools) -> Self {
+        Self { gpu, ..self }
+    }
+
+    pub(crate) fn cuda_path(&self) -> Option<&OsStr> {
+        self.gpu.cuda_path.as_deref()
+    }
+
+    pub(crate) fn reports_resources(&self) -> bool {
+        self.gpu.reports_resources
     }
 
     pub(crate) fn keep_ir(&self, suffix: &str, code: &LlvmModule<'_>) -> Result<(), Rejection> {

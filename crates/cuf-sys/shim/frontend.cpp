@@ -6,8 +6,14 @@
 #include "mlir/CAPI/IR.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace Fortran::frontend;
+
+// LLVM's default is the obsolete .ctors section, which nothing runs after a link by lld.
+extern "C" void cufUseInitArray(llvm::TargetMachine *machine) {
+  machine->Options.UseInitArray = true;
+}
 
 // Opens up the state that Flang keeps for subclasses.
 struct CufCompilation : CodeGenAction {
@@ -34,6 +40,7 @@ struct PausingAction : FrontendAction {
   explicit PausingAction(const CufFrontendJob &job) : job(job) {}
 
   void executeAction() override {
+    cufUseInitArray(&getInstance().getTargetMachine());
     CufCompilation compilation(job.product);
     if (!compilation.beginSourceFile(getInstance(), getCurrentInput()))
       return;

@@ -40,6 +40,8 @@ pub const LLVM_PREFIX: &str = env!("CUF_LLVM_PREFIX");
 
 unsafe extern "C" {
     pub fn cufInitializeTargets();
+    /// Takes an LLVM target machine.
+    pub fn cufUseInitArray(machine: *mut c_void);
     /// Prints Flang's own diagnostics, and answers whether there was no error among them.
     pub fn cufFrontendRun(job: *const FrontendJob) -> bool;
     pub fn cufCompilationTakeModule(compilation: *mut Compilation) -> MlirModule;

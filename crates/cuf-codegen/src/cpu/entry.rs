@@ -3,10 +3,10 @@
 
 use std::fmt::Write;
 
-use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::attributes::AttributeLoc;
 use inkwell::values::FunctionValue;
 
-use crate::llvm::{self, quoted};
+use crate::llvm::{self, Parameter, quoted};
 
 pub(super) const DECLARATIONS: &str = "
 declare void @__cufkit_enter_block(ptr)
@@ -88,21 +88,13 @@ struct Unpacking {
 /// change it.
 fn unpack(kernel: FunctionValue<'_>) -> Unpacking {
     let (mut code, mut types, mut arguments) = (String::new(), Vec::new(), Vec::new());
-    for (index, parameter) in (0..).zip(kernel.get_param_iter()) {
-        let attribute = |name| {
-            kernel.get_enum_attribute(
-                AttributeLoc::Param(index),
-                Attribute::get_named_enum_kind_id(name),
-            )
-        };
-        let ty = parameter.get_type().print_to_string().to_string();
+    for (index, Parameter { ty, in_memory }) in llvm::parameters(kernel).into_iter().enumerate() {
         let _ = writeln!(
             code,
             "  %entry{index} = getelementptr ptr, ptr %arguments, i32 {index}\n  %source{index} = load ptr, ptr %entry{index}"
         );
-        match attribute("byval").map(|byval| byval.get_type_value().into_array_type().len()) {
-            Some(size) => {
-                let align = attribute("align").map_or(1, Attribute::get_enum_value);
+        match in_memory {
+            Some((size, align)) => {
                 let _ = writeln!(code, "  %argument{index} = alloca [{size} x i8], align {align}");
                 let _ = writeln!(
                     code,
@@ -126,8 +118,5 @@ fn processor_attributes(kernel: FunctionValue<'_>) -> String {
         let value = kernel.get_string_attribute(AttributeLoc::Function, key)?;
         Some(format!("\"{key}\"={} ", quoted(value.get_string_value().to_bytes())))
     };
-    ["target-cpu", "target-features", "tune-cpu", "prefer-vector-width"]
-        .into_iter()
-        .filter_map(spell)
-        .collect()
+    llvm::PROCESSOR_ATTRIBUTES.into_iter().filter_map(spell).collect()
 }

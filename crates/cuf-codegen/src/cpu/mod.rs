@@ -77,9 +77,7 @@ fn kernel_table(program: &Program<'_, '_>, text: &mut String) -> Result<String, 
     let shared_bytes = static_shared_bytes(code);
     let mut rows = Vec::new();
     for kernel in &program.kernels {
-        let function = code
-            .get_function(&kernel.name)
-            .ok_or_else(|| llvm::internal(format!("the kernel {} was lost", kernel.name)))?;
+        let function = llvm::kernel_function(code, &kernel.name)?;
         let entries = entry::define(
             function,
             waiting.iter().any(|functions| functions.contains(&function)),

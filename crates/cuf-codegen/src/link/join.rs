@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use cuf_ir::{OptLevel, Rejection, names};
+use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::values::GlobalValue;
 
@@ -72,10 +73,25 @@ impl<'a, 'c> Program<'a, 'c> {
         Ok(program)
     }
 
+    /// For one of several architectures to work on.
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            code: self.code.clone(),
+            kernels: self.kernels.clone(),
+            variables: self.variables.clone(),
+            level: self.level,
+            needs: self.needs.clone(),
+        }
+    }
+
     /// Adds a target's libraries, drops all that nothing needs, and fails if a Fortran symbol is
     /// left undefined.
-    pub(crate) fn complete(&self, libraries: &[&[u8]]) -> Result<(), Rejection> {
+    pub(crate) fn complete(&self, libraries: &[impl AsRef<[u8]>]) -> Result<(), Rejection> {
         libraries.iter().try_for_each(|library| llvm::link_source(&self.code, library))?;
+        for function in self.code.get_functions() {
+            // A freestanding library has this, which would keep it from being inlined.
+            function.remove_string_attribute(AttributeLoc::Function, "no-builtins");
+        }
         let kernels = self.kernels.iter().map(|kernel| kernel.name.as_str());
         let roots: HashSet<&str> =
             kernels.chain(self.variables.iter().map(|variable| variable.name.as_str())).collect();

@@ -3,6 +3,7 @@
 mod join;
 mod resolve;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use cuf_ir::{Module, OptLevel, Rejection};
@@ -12,8 +13,7 @@ use inkwell::targets::FileType;
 pub(crate) use self::join::Program;
 pub use self::resolve::{LinkInput, Resolution};
 use crate::llvm::{self, Backend, LlvmModule};
-use crate::unit::LINKED_MARKER;
-use crate::{Architecture, Device, DeviceUnit, Tools, cpu};
+use crate::{Architecture, Device, DeviceUnit, Tools, cpu, gpu};
 
 /// What the vendor's runtime is given.
 pub struct Image {
@@ -33,8 +33,9 @@ pub fn make_image(
 ) -> Result<Image, Rejection> {
     let context = Context::create();
     let program = Program::join(&context, units, level, host_constant)?;
-    match architectures.first().map_or(Device::Cpu, Architecture::device) {
+    match architectures.first().map_or(Device::Cpu, |first| first.device()) {
         Device::Cpu => cpu::make_image(&program, tools),
+        Device::Nvidia | Device::Amd => gpu::make_image(&program, architectures, tools),
     }
 }
 
@@ -49,9 +50,10 @@ impl Image {
     }
 }
 
-/// Compiles `wrapper`, a module that registers `image` and the entry table, to an object.
+/// Compiles `wrapper`, a module that registers the `image` of `units` and the entry table, to an object.
 pub fn write_wrapper(
     wrapper: Module<'_>,
+    units: &[&DeviceUnit],
     image: &Image,
     tools: &Tools,
 ) -> Result<PathBuf, Rejection> {
@@ -59,6 +61,8 @@ pub fn write_wrapper(
     let code = llvm::translate(wrapper, &context)?;
     backend.adopt(&code);
     image.add_support(&code)?;
-    llvm::link_source(&code, format!("@{LINKED_MARKER} = hidden constant i8 0"))?;
+    let markers: BTreeSet<String> =
+        units.iter().map(|unit| format!("@{} = hidden constant i8 0\n", unit.marker())).collect();
+    llvm::link_source(&code, String::from_iter(markers))?;
     tools.write("wrapper.o", &backend.emit(&code, FileType::Object)?)
 }

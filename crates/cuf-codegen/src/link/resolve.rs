@@ -25,7 +25,8 @@ pub struct Resolution {
     members: Vec<Member>,
 }
 
-/// An object, on its own or in an archive.
+/// An object, on its own or in an archive, or a shared library.
+#[derive(Default)]
 struct Member {
     /// For messages.
     name: String,
@@ -33,6 +34,7 @@ struct Member {
     /// Whether the system's linker takes it in of its own accord.
     is_given: bool,
     is_linked: bool,
+    is_shared: bool,
     units: Vec<DeviceUnit>,
     defines: Vec<Symbol>,
     needs: Vec<Symbol>,
@@ -56,7 +58,7 @@ fn unlinkable(name: &str, cause: impl ToString) -> Rejection {
 }
 
 impl Resolution {
-    /// Shared libraries and linker scripts are left to the system's linker. `wanted` are the host
+    /// Linker scripts are left to the system's linker. `wanted` are the host
     /// symbols that start out undefined.
     pub fn of(inputs: &[LinkInput], wanted: &[String]) -> Result<Self, Rejection> {
         let mut members = Vec::new();
@@ -101,7 +103,10 @@ impl Resolution {
             .filter(|member| member.defines.contains(&wanted))
             .min_by_key(|member| !member.is_linked)?;
         let file = object::File::parse(&*member.bytes).ok()?;
-        let symbol = file.symbol_by_name(name)?;
+        let symbol = file
+            .symbols()
+            .chain(file.dynamic_symbols())
+            .find(|symbol| symbol.name() == Ok(name))?;
         let section = file.section_by_index(symbol.section_index()?).ok()?;
         let is_plain =
             matches!(section.kind(), SectionKind::ReadOnlyData | SectionKind::ReadOnlyString);
@@ -136,14 +141,20 @@ fn read_input(input: &LinkInput, members: &mut Vec<Member>) -> Result<(), Reject
 }
 
 impl Member {
-    /// `None` for anything but a relocatable ELF object.
+    /// `None` for anything but an ELF object or shared library.
     fn read(name: String, bytes: Vec<u8>, is_given: bool) -> Result<Option<Self>, Rejection> {
         if !bytes.starts_with(b"\x7fELF") {
             return Ok(None);
         }
         let file = object::File::parse(&*bytes)
             .map_err(|error| unlinkable(&name, format!("it is truncated or damaged ({error})")))?;
-        if file.kind() != ObjectKind::Relocatable {
+        if file.kind() == ObjectKind::Dynamic {
+            let exported = file.dynamic_symbols().filter(|symbol| !symbol.is_undefined());
+            let defines = exported
+                .filter_map(|symbol| Some(Symbol::Host(symbol.name_bytes().ok()?.into())))
+                .collect();
+            return Ok(Some(Self { name, bytes, is_shared: true, defines, ..Self::default() }));
+        } else if file.kind() != ObjectKind::Relocatable {
             return Ok(None);
         }
         let mut units = Vec::new();
@@ -162,11 +173,21 @@ impl Member {
         defines
             .extend(units.iter().flat_map(|unit| unit.defines.iter().cloned().map(Symbol::Device)));
         needs.extend(units.iter().flat_map(|unit| unit.needs.iter().cloned().map(Symbol::Device)));
-        Ok(Some(Self { name, bytes, is_given, is_linked: is_given, units, defines, needs }))
+        Ok(Some(Self {
+            name,
+            bytes,
+            is_given,
+            is_linked: is_given,
+            is_shared: false,
+            units,
+            defines,
+            needs,
+        }))
     }
 }
 
-/// Takes the first member that defines each missing symbol, wherever its archive stands.
+/// Takes the first member that defines each missing symbol, wherever its archive stands, unless a
+/// shared library defines it earlier.
 fn pull_members(members: &mut [Member], wanted: &[String]) {
     let mut providers: HashMap<&Symbol, usize> = HashMap::new();
     for (index, member) in members.iter().enumerate().rev() {
@@ -179,7 +200,10 @@ fn pull_members(members: &mut [Member], wanted: &[String]) {
         given().flat_map(|member| &member.needs).chain(&wanted).collect();
     let mut pulled = Vec::new();
     while let Some(symbol) = missing.pop() {
-        if let Some(&index) = providers.get(symbol).filter(|_| !defined.contains(symbol)) {
+        if let Some(&index) = providers.get(symbol)
+            && !defined.contains(symbol)
+            && !members[index].is_shared
+        {
             defined.extend(&members[index].defines);
             missing.extend(&members[index].needs);
             pulled.push(index);

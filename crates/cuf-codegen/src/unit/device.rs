@@ -3,10 +3,13 @@
 //! In that bitcode a kernel takes what does not fit a register `byval`, a shared variable is
 //! thread-local, and every symbol has the name that registration uses.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use cuf_abi::registration::ManagedForm;
 use cuf_ir::dialect::Procedure;
 use cuf_ir::dialect::arith::Relation;
 use cuf_ir::dialect::cuf::DataAttr;
-use cuf_ir::dialect::fir::{AddressOf, Declare, Global, VariableFlag};
+use cuf_ir::dialect::fir::{AddressOf, Declare, Global, NewGlobal, VariableFlag};
 use cuf_ir::layout::{Footprint, Layout};
 use cuf_ir::{Builder, Editor, Module, Op, OptLevel, Rejection, Side, Type, TypeKind, Unit, Value};
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -18,7 +21,7 @@ use super::intrinsics::{Intrinsics, call_builtin};
 use super::{DeviceUnit, Kernel, Variable, VariableKind};
 use crate::frontend::Destination;
 use crate::llvm::{self, LlvmModule};
-use crate::{Architecture, Compilation};
+use crate::{Architecture, Compilation, Device, gpu};
 
 /// How a kernel takes one argument.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,8 +52,16 @@ pub fn compile_device<'c>(
         return Ok(None);
     }
     let mut touches = Touches::default();
+    let kind = architectures.first().map_or(Device::Cpu, |first| first.device());
+    if kind.vendor().managed == ManagedForm::WithInitialValue {
+        device.edit(|unit, edit| {
+            point_at_managed_variables(unit, edit);
+            Ok(())
+        })?;
+    }
     device.edit(|unit, edit| prepare(unit, edit, &mut touches))?;
-    let (code, translated) = compilation.translate(device, Destination::SharedObject)?;
+    let (code, mut translated) = compilation.translate(device, Destination::SharedObject)?;
+    gpu::check_supported(kind, code.get_context(), &mut translated, &record)?;
     restore_names(&code, translated.unit());
     touches.apply(&code);
 
@@ -59,6 +70,7 @@ pub fn compile_device<'c>(
     record.architectures = architectures.iter().map(Architecture::to_string).collect();
     record.opt_level = level as u8;
     record.bitcode = llvm::bitcode_of(&code);
+    record.id = BuildHasherDefault::<DefaultHasher>::new().hash_one(&record.bitcode);
     Ok(Some(record))
 }
 
@@ -98,6 +110,29 @@ fn is_used(code: &LlvmModule<'_>, name: &str) -> bool {
         .map(|function| function.as_global_value())
         .or_else(|| code.get_global(name));
     symbol.is_some_and(|symbol| symbol.as_pointer_value().get_first_use().is_some())
+}
+
+/// HIP allocates a managed variable itself, and stores its address in the device's symbol.
+fn point_at_managed_variables<'u>(unit: Unit<'u>, edit: &mut Editor<'u>) {
+    let pointer = unit.cx().integer(8).raw_pointer();
+    for address in unit.all::<AddressOf>() {
+        if unit.get::<Global>(Side::Host, address.symbol()).is_some_and(Global::has_managed_slot) {
+            let mut b = edit.before(*address);
+            let slot = b.address_of_symbol(address.symbol(), pointer.reference());
+            let data = b.load(slot);
+            let data = b.convert(data, address.result().ty());
+            edit.replace(*address, data);
+        }
+    }
+    for variable in unit.each::<Global>(Side::Host).filter(|global| global.has_managed_slot()) {
+        let (mut b, slot) = (edit.before(*variable), NewGlobal::external(variable.name(), pointer));
+        if variable.is_defined() {
+            b.define_global(slot, |b| b.zero(pointer))
+        } else {
+            b.declare_global(slot)
+        };
+        edit.erase(*variable);
+    }
 }
 
 /// Leaves an ordinary FIR module, with no trace of CUDA for Flang's code generation to act on.

@@ -11,9 +11,6 @@ use crate::frontend::Destination;
 use crate::llvm::{self, LlvmModule};
 use crate::{Compilation, Image};
 
-/// Only cufc's link defines this, so a link that would leave the device code out fails.
-pub(crate) const LINKED_MARKER: &str = "this_object_has_device_code_and_must_be_linked_by_cufc";
-
 /// Where it sees data from these, Flang's code generation puts every descriptor of that data in
 /// managed memory, and never frees it. They go under another name until it has finished.
 const WATCHED: [&str; 2] = [runtime::MEM_ALLOC.name, runtime::ALLOC_DESCRIPTOR.name];
@@ -57,7 +54,7 @@ pub fn compile_host<'c>(
         Payload::Plain | Payload::Nothing => {}
         Payload::Code(unit) => {
             embed(&code, unit)?;
-            llvm::link_source(&code, guard())?;
+            llvm::link_source(&code, guard(&unit.marker()))?;
         }
         Payload::Image(unit, image) => {
             embed(&code, &unit.without_code())?;
@@ -110,10 +107,10 @@ fn embed(code: &LlvmModule<'_>, unit: &DeviceUnit) -> Result<(), Rejection> {
     )
 }
 
-fn guard() -> String {
+fn guard(marker: &str) -> String {
     format!(
-        r#"@{LINKED_MARKER} = external hidden constant i8
-        @guard = private constant ptr @{LINKED_MARKER}
+        r#"@{marker} = external hidden constant i8
+        @guard = private constant ptr @{marker}
         @llvm.used = appending global [1 x ptr] [ptr @guard], section "llvm.metadata""#
     )
 }

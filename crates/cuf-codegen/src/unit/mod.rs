@@ -6,7 +6,6 @@ mod intrinsics;
 mod record;
 
 pub use device::compile_device;
-pub(crate) use host::LINKED_MARKER;
 pub use host::{Payload, compile_host};
 pub use record::DeviceUnit;
 pub(crate) use record::{Kernel, SECTION, Variable, VariableKind};

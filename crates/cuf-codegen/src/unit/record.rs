@@ -15,6 +15,8 @@ const FORMAT_VERSION: u64 = 1;
 pub struct DeviceUnit {
     /// What it was compiled for, as `--offload-arch` names them.
     pub architectures: Vec<String>,
+    /// Tells it from the other units of a program.
+    pub(crate) id: u64,
     pub(crate) opt_level: u8,
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) variables: Vec<Variable>,
@@ -66,6 +68,11 @@ impl DeviceUnit {
 
     pub fn has_code(&self) -> bool {
         !self.bitcode.is_empty()
+    }
+
+    /// The object needs this symbol, and only a link that takes in its device code defines it.
+    pub(crate) fn marker(&self) -> String {
+        format!("this_object_has_device_code_and_must_be_linked_by_cufc.{:016x}", self.id)
     }
 
     pub fn encode(&self) -> Vec<u8> {

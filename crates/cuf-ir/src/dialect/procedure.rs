@@ -238,6 +238,10 @@ impl<'u> Editor<'u> {
         Procedure(op)
     }
 
+    pub fn mark_procedure(&mut self, procedure: Procedure<'u>, attr: ProcAttr) {
+        self.set_attr(procedure.0, PROC_ATTR, attr.to_attr(self.cx()));
+    }
+
     /// Removes the marks that would make Flang's code generation do CUDA lowering of its own.
     pub fn forget_cuda_attrs(&mut self, procedure: Procedure<'u>) {
         let cx = self.cx();

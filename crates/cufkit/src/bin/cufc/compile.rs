@@ -40,7 +40,7 @@ pub fn compile(session: &Session<'_>, source: &Source, number: usize) -> Result<
         command.args(["-fc1", "-E"]);
     } else {
         let mut architectures = options.gpu.chosen_architectures()?;
-        architectures.extend(architectures.is_empty().then(Architecture::default_here));
+        architectures.extend(architectures.is_empty().then(|| Architecture::default_here(&tools)));
         let job = Job {
             stage: options.stage,
             emits_llvm: options.emits_llvm,
@@ -50,6 +50,7 @@ pub fn compile(session: &Session<'_>, source: &Source, number: usize) -> Result<
             managed_by_default: options.gpu.managed_by_default,
             is_verbose: options.is_verbose,
             saves_temps: options.saves_temps,
+            gpu_tools: options.gpu.tools.clone(),
         };
         command = Command::new(std::env::current_exe().map_err(cannot_start)?);
         command.arg(unit::FLAG).arg(job.encode()).arg(stem).arg(&session.assets);

@@ -3,12 +3,12 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use cufkit::codegen::{self, Architecture, DeviceUnit, LinkInput, Resolution, Tools};
+use cufkit::codegen::{self, Architecture, DeviceUnit, Resolution, Tools};
 use cufkit::passes::AddOffloadWrapper;
 use cufkit::{Context, Module, Output, Pipeline, Rejection};
 
 use crate::options::{Item, Options};
-use crate::{Failure, Session};
+use crate::{Failure, Session, link_inputs};
 
 #[derive(Debug, thiserror::Error)]
 enum Error {
@@ -16,6 +16,10 @@ enum Error {
         "'{object}' was compiled for {compiled}, but the program is for {wanted}; compile it again with --offload-arch={wanted}"
     )]
     OtherDevice { object: String, compiled: String, wanted: Architecture },
+    #[error(
+        "-static is not supported for a program with CUDA Fortran in it: every device loads code at run time"
+    )]
+    Static,
     #[error("cannot run the linker: {0}")]
     Start(std::io::Error),
 }
@@ -38,8 +42,11 @@ pub fn link(session: &Session<'_>, items: &[Item]) -> Result<(), Failure> {
     let mut architectures = options.gpu.chosen_architectures()?;
     if !options.is_dry_run {
         let wanted = if options.is_shared { Vec::new() } else { vec!["main".into()] };
-        let resolution = Resolution::of(&inputs(options, items), &wanted)?;
-        architectures = settle_architectures(architectures, &resolution)?;
+        let resolution = Resolution::of(&link_inputs::find(options, items), &wanted)?;
+        if options.is_static() && uses_device(&resolution) {
+            return Err(Rejection::unlocated(Error::Static).into());
+        }
+        architectures = settle_architectures(architectures, &resolution, &tools)?;
         command.args(resolution.extract_members(&tools)?).args(wrapper(
             options,
             &resolution,
@@ -53,11 +60,15 @@ pub fn link(session: &Session<'_>, items: &[Item]) -> Result<(), Failure> {
         Item::Library(name) => joined("-l", name),
         Item::Word(word) => word.clone(),
     }));
-    let device = architectures.first().cloned().unwrap_or_else(Architecture::default_here).device();
+    let device = architectures
+        .first()
+        .copied()
+        .unwrap_or_else(|| Architecture::default_here(&tools))
+        .device();
     command.args(
         ["libcudafor.a", device.runtime_archive()].map(|archive| session.assets.join(archive)),
     );
-    command.args(["-lpthread", "-ldl"]);
+    command.args(codegen::runtime_library_flags(device, &tools)?).args(["-lpthread", "-ldl"]);
 
     if options.is_dry_run {
         eprintln!("{}", Tools::spell(&command));
@@ -70,60 +81,20 @@ pub fn link(session: &Session<'_>, items: &[Item]) -> Result<(), Failure> {
     Ok(Output::publish(&linked, output)?)
 }
 
+fn uses_device(resolution: &Resolution) -> bool {
+    resolution.units().next().is_some()
+        || resolution.needs(|name| name.starts_with(b"_FortranACUF"))
+}
+
 fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
     [flag.as_ref(), value.as_ref()].into_iter().collect()
-}
-
-/// The files that may hold device code.
-fn inputs(options: &Options, items: &[Item]) -> Vec<LinkInput> {
-    let (mut is_whole, mut is_static) =
-        (false, options.common_flags.iter().any(|flag| flag == "-static"));
-    let mut inputs = Vec::new();
-    for item in items {
-        let path = match item {
-            Item::Source(_) => None,
-            Item::File(path) => Some(path.clone()),
-            Item::Library(name) => find_archive(options, name, is_static),
-            Item::Word(word) => {
-                for flag in
-                    word.to_string_lossy().split(',').map(|flag| flag.trim_start_matches('-'))
-                {
-                    match flag {
-                        "whole-archive" | "no-whole-archive" => is_whole = flag == "whole-archive",
-                        "Bstatic" | "Bdynamic" => is_static = flag == "Bstatic",
-                        _ => {}
-                    }
-                }
-                None
-            }
-        };
-        inputs.extend(path.map(|path| LinkInput { path, is_whole }));
-    }
-    inputs
-}
-
-/// The archive that `-lNAME` stands for, unless the linker will take a shared library.
-fn find_archive(options: &Options, name: &OsStr, is_static: bool) -> Option<PathBuf> {
-    let files: Vec<OsString> = match name.to_str().and_then(|name| name.strip_prefix(':')) {
-        Some(exact) => vec![exact.into()],
-        None => [".so", ".a"][usize::from(is_static)..]
-            .iter()
-            .map(|suffix| ["lib".as_ref(), name, suffix.as_ref()].into_iter().collect())
-            .collect(),
-    };
-    let from_environment: Vec<PathBuf> =
-        std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths).collect();
-    let folders = options.library_folders.iter().chain(&from_environment);
-    let found = folders
-        .flat_map(|folder| files.iter().map(|file| folder.join(file)))
-        .find(|path| path.is_file());
-    found.filter(|path| path.extension().is_none_or(|suffix| suffix != "so"))
 }
 
 /// What was chosen for the link, or else what the objects were compiled for, or else the default.
 fn settle_architectures(
     chosen: Vec<Architecture>,
     resolution: &Resolution,
+    tools: &Tools,
 ) -> Result<Vec<Architecture>, Rejection> {
     let compiled_for = |unit: &DeviceUnit| -> Vec<Architecture> {
         unit.architectures.iter().filter_map(|name| name.parse().ok()).collect()
@@ -134,8 +105,8 @@ fn settle_architectures(
         let wanted = settled
             .first()
             .or(compiled.first())
-            .cloned()
-            .unwrap_or_else(Architecture::default_here);
+            .copied()
+            .unwrap_or_else(|| Architecture::default_here(tools));
         if compiled.first().is_none_or(|first| first.device() != wanted.device()) {
             return Err(Rejection::unlocated(Error::OtherDevice {
                 object: object.into(),
@@ -149,11 +120,8 @@ fn settle_architectures(
             .collect();
         settled.extend(new);
     }
-    settled.extend(settled.is_empty().then(Architecture::default_here));
-    if !is_chosen
-        && settled == [Architecture::cpu()]
-        && resolution.needs(|name| name.starts_with(b"_FortranACUF"))
-    {
+    settled.extend(settled.is_empty().then(|| Architecture::default_here(tools)));
+    if !is_chosen && settled == [Architecture::CPU] && uses_device(resolution) {
         eprintln!(
             "cufc: note: no GPU was found or named, so kernels will run on the CPU; --offload-arch=cpu silences this"
         );
@@ -186,5 +154,5 @@ fn wrapper(
     let mut pipeline = Pipeline::default();
     pipeline.push(Box::new(AddOffloadWrapper { vendor: architectures[0].device().vendor() }));
     pipeline.run(&mut module)?;
-    codegen::write_wrapper(module, &image, tools).map(Some)
+    codegen::write_wrapper(module, &units, &image, tools).map(Some)
 }

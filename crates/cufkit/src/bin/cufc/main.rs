@@ -3,6 +3,7 @@
 mod assets;
 mod compile;
 mod link;
+mod link_inputs;
 mod options;
 mod source;
 mod unit;
@@ -82,14 +83,16 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// What the intermediate files made from `file` are named after. `number` tells apart files
-    /// of one name from different folders.
+    /// What the intermediate files made from `file` are named after. `number` keeps them apart
+    /// from the inputs, and from those of a file of the same name.
     fn stem(&self, file: &Path, number: usize) -> PathBuf {
         let mut name = file.file_stem().unwrap_or_default().to_owned();
         if self.options.saves_temps {
             let namesakes =
-                self.options.sources().filter(|source| source.path.file_stem() == file.file_stem());
-            name.push(if namesakes.count() > 1 { format!("-{number}") } else { String::new() });
+                self.options.inputs().filter(|path| path.file_stem() == file.file_stem());
+            let is_taken =
+                namesakes.count() > 1 || file.extension().is_some_and(|suffix| suffix == "mlir");
+            name.push(if is_taken { format!("-{number}") } else { String::new() });
             return Path::new(".").join(name);
         }
         name.push(format!("-{number}"));
@@ -99,6 +102,7 @@ impl Session<'_> {
     fn tools(&self, stem: PathBuf) -> Result<Tools, Rejection> {
         Ok(Tools::new(stem)?
             .verbose(self.options.is_verbose)
-            .keeping_files(self.options.saves_temps))
+            .keeping_files(self.options.saves_temps)
+            .with_gpu_tools(self.options.gpu.tools.clone()))
     }
 }

@@ -1,14 +1,14 @@
 //! The command line. What cufc does not act on itself goes to Flang's driver, which judges it.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use cufkit::Rejection;
-use cufkit::codegen::Architecture;
+use cufkit::codegen::{Architecture, GpuTools};
 use cufkit::ir::OptLevel;
 
-use crate::source::Source;
+use crate::source::{self, Source};
 
 #[derive(Default)]
 pub struct Options {
@@ -40,6 +40,7 @@ pub struct GpuOptions {
     /// Each object gets an image of its own.
     pub is_self_contained: bool,
     pub managed_by_default: bool,
+    pub tools: GpuTools,
 }
 
 /// Where the work stops. When several are asked for, the earliest wins.
@@ -75,9 +76,16 @@ pub enum Item {
     Word(OsString),
 }
 
+impl Item {
+    fn for_linker(word: &OsStr) -> [Self; 2] {
+        [Self::Word("-Xlinker".into()), Self::Word(word.into())]
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Question {
     Help,
+    VersionNumber,
     Version,
 }
 
@@ -95,6 +103,10 @@ pub enum Error {
     OutputIsInput(PathBuf),
     #[error("'{0}' is not a Fortran source, and nothing is being linked")]
     NotASource(PathBuf),
+    #[error("'{0}' is not Fortran; compile it with its own compiler, and give cufc the object")]
+    OtherLanguage(PathBuf),
+    #[error("cannot read the arguments in '{0}': {1}")]
+    ArgumentFile(PathBuf, String),
     #[error("{flag} is not supported: {reason}")]
     Unsupported { flag: String, reason: &'static str },
     #[error("unknown word '{0}' in -gpu=")]
@@ -107,9 +119,34 @@ pub enum Error {
 const FOR_COMPILING: [&str; 7] =
     ["-module-dir", "-fintrinsic-modules-path", "-Xflang", "-I", "-D", "-U", "-J"];
 
+/// Flang's own flags that take the next word as their value.
+const WITH_SEPARATE_VALUE: [&str; 6] =
+    ["-target", "-isysroot", "--sysroot", "-B", "-resource-dir", "--config"];
+
+/// The linker's flags that a driver takes with the next word as their value.
+const FOR_LINKER: [&str; 5] = ["-rpath", "-z", "-u", "-T", "-e"];
+
+/// `@FILE` stands for the words in that file, quoted as for a shell.
+fn expand(word: &OsStr) -> Result<Vec<OsString>, Error> {
+    let Some(path) = word.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes) else {
+        return Ok(vec![word.into()]);
+    };
+    let unreadable = |cause: String| Error::ArgumentFile(path.into(), cause);
+    let text = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+    let words =
+        shlex::bytes::split(&text).ok_or_else(|| unreadable("a quote is not closed".into()))?;
+    Ok(words.into_iter().map(OsString::from_vec).collect())
+}
+
 impl Options {
     pub fn parse(words: &[OsString]) -> Result<Self, Rejection> {
-        let (mut options, mut words) = (Self::default(), words.iter().map(OsString::as_os_str));
+        let words = words
+            .iter()
+            .map(|word| expand(word))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(Rejection::unlocated)?;
+        let (mut options, mut words) =
+            (Self::default(), words.iter().flatten().map(OsString::as_os_str));
         while let Some(word) = words.next() {
             options.take(word, &mut words).map_err(Rejection::unlocated)?;
         }
@@ -129,6 +166,17 @@ impl Options {
         if self.take_switch(&word.to_string_lossy())? {
             return Ok(());
         }
+        let is_for_linker = FOR_LINKER.iter().any(|flag| word == *flag);
+        if is_for_linker || WITH_SEPARATE_VALUE.iter().any(|flag| word == *flag) {
+            let pair =
+                [word, rest.next().ok_or_else(|| Error::NoValue(word.display().to_string()))?];
+            if is_for_linker {
+                self.items.extend(pair.into_iter().flat_map(Item::for_linker));
+            } else {
+                self.common_flags.extend(pair.map(OsString::from));
+            }
+            return Ok(());
+        }
         let mut value_of = |flag: &str| match word.as_bytes().strip_prefix(flag.as_bytes()) {
             Some([]) => rest.next().map(Some).ok_or_else(|| Error::NoValue(flag.into())),
             Some([b'=', joined @ ..]) if flag.len() > 2 => Ok(Some(OsStr::from_bytes(joined))),
@@ -140,7 +188,9 @@ impl Options {
                 return Ok(());
             }
         }
-        if let Some(folder) = value_of("-L")? {
+        if let Some(folder) = value_of("-isystem")? {
+            self.compile_flags.extend(["-I".into(), folder.into()]);
+        } else if let Some(folder) = value_of("-L")? {
             self.library_folders.push(folder.into());
         } else if let Some(name) = value_of("-l")? {
             self.items.push(Item::Library(name.into()));
@@ -148,8 +198,10 @@ impl Options {
             name.to_string_lossy()
                 .split(',')
                 .try_for_each(|name| self.gpu.add_architecture(name))?;
+        } else if let Some(folder) = value_of("--cuda-path")? {
+            self.gpu.tools.cuda_path = Some(folder.into());
         } else if let Some(value) = value_of("-Xlinker")? {
-            self.items.extend(["-Xlinker".as_ref(), value].map(|word| Item::Word(word.into())));
+            self.items.extend(Item::for_linker(value));
         } else if let Some(file) = value_of("-o")? {
             self.output = Some(file.into());
         } else if word.as_bytes().starts_with(b"-Wl,") {
@@ -177,6 +229,10 @@ impl Options {
             "-save-temps" | "--save-temps" => self.saves_temps = true,
             "--help" | "-help" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
+            "-dumpversion" => self.question = Some(Question::VersionNumber),
+            "-M" | "-MM" | "-MD" | "-MMD" | "-MF" | "-MT" => {
+                return unsupported("Flang 22 does not write dependency files");
+            }
             "-" => return unsupported("give the source as a file"),
             "-x" => return unsupported("the language follows the file's suffix, or -cuda"),
             "-mllvm" | "-mmlir" => return unsupported("LLVM's own options cannot be set"),
@@ -205,6 +261,7 @@ impl Options {
             format!("cufc {} (CUDA Fortran, on LLVM Flang 22)\n", env!("CARGO_PKG_VERSION"));
         match self.question {
             Some(Question::Help) => Some(include_str!("help.txt").into()),
+            Some(Question::VersionNumber) => Some(format!("{}\n", env!("CARGO_PKG_VERSION"))),
             Some(Question::Version) => Some(version),
             None => (self.is_verbose && self.items.is_empty()).then_some(version),
         }
@@ -222,13 +279,23 @@ impl Options {
             .filter_map(|item| if let Item::File(path) = item { Some(path) } else { None })
     }
 
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources().map(|source| &source.path).chain(self.files())
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.common_flags.iter().any(|flag| flag == "-static" || flag == "-static-pie")
+    }
+
     pub fn check(&self) -> Result<(), Rejection> {
-        let inputs: Vec<&PathBuf> =
-            self.sources().map(|source| &source.path).chain(self.files()).collect();
+        let inputs: Vec<&PathBuf> = self.inputs().collect();
         for path in &inputs {
             std::fs::File::open(path).map_err(|error| cufkit::cannot_open(path, &error))?;
         }
-        let output = self.output.as_ref().and_then(|output| output.canonicalize().ok());
+        let outputs =
+            self.sources().filter_map(|source| self.destination(source)).chain(self.output.clone());
+        let outputs: Vec<PathBuf> =
+            outputs.filter_map(|output| output.canonicalize().ok()).collect();
         let is_linking = self.stage == Stage::Link;
         let error = if inputs.is_empty()
             && !self.items.iter().any(|item| matches!(item, Item::Library(_)))
@@ -236,12 +303,14 @@ impl Options {
             Error::NoInput
         } else if let Some(path) = self.files().next().filter(|_| !is_linking) {
             Error::NotASource(path.clone())
+        } else if let Some(path) = self.files().find(|path| source::is_another_language(path)) {
+            Error::OtherLanguage(path.clone())
         } else if self.output.is_some() && !is_linking && inputs.len() > 1 {
             Error::SeveralOutputs(inputs.len())
         } else if self.emits_llvm && is_linking {
             Error::LlvmWhenLinking
         } else if let Some(path) =
-            inputs.iter().find(|path| output.is_some() && path.canonicalize().ok() == output)
+            inputs.iter().find(|path| path.canonicalize().is_ok_and(|path| outputs.contains(&path)))
         {
             Error::OutputIsInput((*path).clone())
         } else {
@@ -283,6 +352,7 @@ impl GpuOptions {
         match word {
             "rdc" | "nordc" => self.is_self_contained = word == "nordc",
             "managed" | "nomanaged" => self.managed_by_default = word == "managed",
+            "ptxinfo" => self.tools.reports_resources = true,
             _ => match word.strip_prefix("cc") {
                 Some(number) => self.add_architecture(&format!("sm_{number}"))?,
                 None => return Err(Error::GpuWord(word.into())),

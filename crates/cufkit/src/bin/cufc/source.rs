@@ -30,3 +30,10 @@ impl Source {
         Some(Self { path: path.into(), language })
     }
 }
+
+/// The driver that links would try to compile such a file.
+pub fn is_another_language(path: &Path) -> bool {
+    path.extension().is_some_and(|suffix| {
+        ["c", "cc", "cpp", "cxx", "C", "cu", "hip"].iter().any(|it| suffix == *it)
+    })
+}

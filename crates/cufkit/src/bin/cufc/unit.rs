@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use cufkit::codegen::{self, Architecture, Compilation, FrontendJob, Payload, Product, Tools};
+use cufkit::codegen::{
+    self, Architecture, Compilation, Device, FrontendJob, GpuTools, Payload, Product, Tools,
+};
 use cufkit::ir::{AnyPass, OptLevel};
 use cufkit::passes::{Abi, LowerHlfir, LowerLaunchesToCalls, LowerRegistration};
 use cufkit::{Format, Module, Output, Pipeline, Registry, Rejection, Verification};
@@ -26,6 +28,7 @@ pub struct Job {
     pub managed_by_default: bool,
     pub is_verbose: bool,
     pub saves_temps: bool,
+    pub gpu_tools: GpuTools,
 }
 
 impl Job {
@@ -39,7 +42,10 @@ pub fn run(words: &[OsString]) -> Result<(), Failure> {
     let [job, stem, modules, arguments @ ..] = words else { return Err(misuse().into()) };
     let job: Job = serde_json::from_slice(job.as_encoded_bytes()).map_err(|_| misuse())?;
     let unit = Unit {
-        tools: Tools::new(stem.into())?.verbose(job.is_verbose).keeping_files(job.saves_temps),
+        tools: Tools::new(stem.into())?
+            .verbose(job.is_verbose)
+            .keeping_files(job.saves_temps)
+            .with_gpu_tools(job.gpu_tools.clone()),
         level: job.level.to_string().parse().map_err(|_| misuse())?,
         architectures: job
             .architectures
@@ -102,7 +108,10 @@ impl Unit {
 
     fn lower(&self, module: &mut Module<'_>) -> Result<(), Rejection> {
         let mut registry = Registry::standard();
-        registry.add(LowerHlfir { level: self.level });
+        // From level 1, array intrinsics are expanded in place, where a GPU has no runtime for them.
+        let least =
+            if self.architectures[0].device() == Device::Cpu { OptLevel::O0 } else { OptLevel::O1 };
+        registry.add(LowerHlfir { level: self.level.max(least) });
         let schedule = registry.lowering().map_err(Rejection::unlocated)?;
         if self.job.is_verbose {
             eprint!("{schedule}");

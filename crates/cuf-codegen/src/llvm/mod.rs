@@ -1,11 +1,14 @@
 //! What the rest of the crate needs from LLVM, including the few calls that inkwell lacks.
 
+pub(crate) mod rewrite;
+
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Once;
 
 use cuf_ir::{OptLevel, Rejection};
 use inkwell::OptimizationLevel;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::context::{Context, ContextRef};
 use inkwell::llvm_sys::core as sys;
 use inkwell::llvm_sys::prelude::{LLVMUseRef, LLVMValueRef};
@@ -15,7 +18,7 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
     CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
-use inkwell::values::{AsValueRef, FunctionValue, GlobalValue, InstructionValue};
+use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, GlobalValue, InstructionValue};
 
 pub(crate) type LlvmModule<'c> = inkwell::module::Module<'c>;
 
@@ -30,6 +33,7 @@ pub(crate) fn initialize() {
         // SAFETY: it writes to a global registry, and `Once` keeps other threads out meanwhile.
         unsafe { cuf_sys::cufInitializeTargets() };
         Target::initialize_nvptx(&InitializationConfig::default());
+        Target::initialize_amd_gpu(&InitializationConfig::default());
     });
 }
 
@@ -70,7 +74,10 @@ impl Backend {
 
     /// Functions that name a processor of their own keep it.
     pub(crate) fn host(level: OptLevel) -> Result<Self, Rejection> {
-        Self::new(&TargetMachine::get_default_triple(), "", "", level)
+        let backend = Self::new(&TargetMachine::get_default_triple(), "", "", level)?;
+        // SAFETY: the machine is live, and has emitted nothing yet.
+        unsafe { cuf_sys::cufUseInitArray(backend.machine.as_mut_ptr().cast()) };
+        Ok(backend)
     }
 
     pub(crate) fn adopt(&self, module: &LlvmModule<'_>) {
@@ -171,6 +178,43 @@ pub(crate) fn c_string(text: &str) -> String {
 
 pub(crate) fn name_of(value: GlobalValue<'_>) -> String {
     value.get_name().to_string_lossy().into_owned()
+}
+
+/// The attributes by which a function names the processor that it is compiled for.
+pub(crate) const PROCESSOR_ATTRIBUTES: [&str; 4] =
+    ["target-cpu", "target-features", "tune-cpu", "prefer-vector-width"];
+
+pub(crate) fn kernel_function<'c>(
+    module: &LlvmModule<'c>,
+    name: &str,
+) -> Result<FunctionValue<'c>, Rejection> {
+    module.get_function(name).ok_or_else(|| internal(format!("the kernel {name} was lost")))
+}
+
+pub(crate) struct Parameter {
+    /// As LLVM's text spells it.
+    pub ty: String,
+    /// The size and the alignment of an argument that is passed `byval`.
+    pub in_memory: Option<(u64, u64)>,
+}
+
+pub(crate) fn parameters(kernel: FunctionValue<'_>) -> Vec<Parameter> {
+    let describe = |(index, parameter): (u32, BasicValueEnum<'_>)| {
+        let attribute = |name| {
+            kernel.get_enum_attribute(
+                AttributeLoc::Param(index),
+                Attribute::get_named_enum_kind_id(name),
+            )
+        };
+        let size =
+            attribute("byval").map(|byval| byval.get_type_value().into_array_type().len().into());
+        let align = attribute("align").map_or(1, Attribute::get_enum_value);
+        Parameter {
+            ty: parameter.get_type().print_to_string().to_string(),
+            in_memory: size.map(|size| (size, align)),
+        }
+    };
+    (0..).zip(kernel.get_param_iter()).map(describe).collect()
 }
 
 /// The functions and the variables of a module.

@@ -1,0 +1,76 @@
+// The device library for AMD's GPUs. Maths, the heap and printing come from ROCm's device
+// libraries. It has no warp operations, since CUDA Fortran's assume 32 lanes.
+
+#include "gpu/target.h"
+
+#define VENDOR_MATHS(name, suffix, bits) __ocml_##name##_##bits
+#include "gpu/fortran.h"
+
+#define IN_SPACE(number) __attribute__((address_space(number)))
+
+IN_SPACE(1) char *__ockl_dm_alloc(uint64_t bytes);
+void __ockl_dm_dealloc(uint64_t address);
+void *malloc(size_t bytes) { return (void *)__ockl_dm_alloc(bytes); }
+void free(void *address) { __ockl_dm_dealloc((uint64_t)address); }
+
+uint64_t __ockl_printf_begin(uint64_t version);
+uint64_t __ockl_printf_append_string_n(uint64_t message, const char *text, uint64_t length, uint32_t is_last);
+uint64_t __ockl_printf_append_args(uint64_t message, uint32_t count, uint64_t, uint64_t, uint64_t,
+                                   uint64_t, uint64_t, uint64_t, uint64_t, uint32_t is_last);
+
+__attribute__((noinline)) static void print_formatted(const char *format, size_t length, const uint64_t *arguments, int count) {
+  uint64_t message = __ockl_printf_append_string_n(__ockl_printf_begin(0), format, length, count == 0);
+  for (int i = 0; i < count; i++)
+    message = __ockl_printf_append_args(message, 1, arguments[i], 0, 0, 0, 0, 0, 0, i + 1 == count);
+}
+
+#define INDICES(axis)                                                                              \
+  uint32_t item_##axis(void) INTRINSIC("amdgcn.workitem.id." #axis);                               \
+  uint32_t group_##axis(void) INTRINSIC("amdgcn.workgroup.id." #axis);
+INDICES(x) INDICES(y) INDICES(z)
+
+// How code object version 5 starts the arguments that the runtime adds to a launch.
+typedef struct {
+  uint32_t groups[3];
+  uint16_t items[3];
+} LaunchShape;
+const IN_SPACE(4) LaunchShape *launch_shape(void) INTRINSIC("amdgcn.implicitarg.ptr");
+
+#define TID(axis, number) item_##axis()
+#define CTAID(axis, number) group_##axis()
+#define NTID(axis, number) launch_shape()->items[number]
+#define NCTAID(axis, number) launch_shape()->groups[number]
+TRIPLE(tid, TID)
+TRIPLE(ctaid, CTAID)
+TRIPLE(ntid, NTID)
+TRIPLE(nctaid, NCTAID)
+
+extern IN_SPACE(3) __attribute__((aligned(16))) char BUILTIN(dynamic_area)[];
+void *BUILTIN(dynamic_shared)(void) { return (void *)BUILTIN(dynamic_area); }
+
+// The fences are in src/gpu/amd.rs, since C for the host cannot name their scopes.
+void wait_for_group(void) INTRINSIC("amdgcn.s.barrier");
+
+void BUILTIN(barrier)(void) {
+  BUILTIN(fence_block)();
+  wait_for_group();
+  BUILTIN(fence_block)();
+}
+
+static IN_SPACE(3) int32_t tally __attribute__((loader_uninitialized));
+
+int32_t BUILTIN(barrier_count)(int32_t vote) {
+  tally = 0;
+  BUILTIN(barrier)();
+  __atomic_fetch_add(&tally, vote != 0, __ATOMIC_RELAXED);
+  BUILTIN(barrier)();
+  int32_t count = tally;
+  BUILTIN(barrier)();
+  return count;
+}
+
+int32_t BUILTIN(barrier_or)(int32_t vote) { return BUILTIN(barrier_count)(vote) != 0; }
+int32_t BUILTIN(barrier_and)(int32_t vote) { return !BUILTIN(barrier_or)(!vote); }
+
+int64_t BUILTIN(clock64)(void) { return __builtin_readcyclecounter(); }
+int32_t BUILTIN(clock)(void) { return (int32_t)BUILTIN(clock64)(); }

@@ -1,0 +1,51 @@
+// The device library for NVIDIA's GPUs. Maths comes from libdevice.
+
+#include "gpu/target.h"
+
+#define VENDOR_MATHS(name, suffix, bits) __nv_##name##suffix
+#include "gpu/fortran.h"
+
+int vprintf(const char *format, const void *arguments);
+
+static void print_formatted(const char *format, size_t length __attribute__((unused)),
+                            const uint64_t *arguments, int count __attribute__((unused))) {
+  vprintf(format, arguments);
+}
+
+#define REGISTER(type, name, register)                                                             \
+  type read_##name(void) INTRINSIC("nvvm.read.ptx.sreg." register);                                \
+  type BUILTIN(name)(void) { return read_##name(); }
+#define REGISTERS(name)                                                                            \
+  REGISTER(uint32_t, name##_x, #name ".x")                                                         \
+  REGISTER(uint32_t, name##_y, #name ".y")                                                         \
+  REGISTER(uint32_t, name##_z, #name ".z")
+REGISTERS(tid) REGISTERS(ctaid) REGISTERS(ntid) REGISTERS(nctaid)
+REGISTER(int32_t, clock, "clock")
+REGISTER(int64_t, clock64, "clock64")
+REGISTER(int64_t, global_timer, "globaltimer")
+
+extern __attribute__((address_space(3), aligned(16))) char BUILTIN(dynamic_area)[];
+void *BUILTIN(dynamic_shared)(void) { return (void *)BUILTIN(dynamic_area); }
+
+void wait_for_block(int32_t barrier) INTRINSIC("nvvm.barrier.cta.sync.aligned.all");
+bool reduce_and(int32_t barrier, bool vote) INTRINSIC("nvvm.barrier.cta.red.and.aligned.all");
+bool reduce_or(int32_t barrier, bool vote) INTRINSIC("nvvm.barrier.cta.red.or.aligned.all");
+int32_t reduce_count(int32_t barrier, bool vote) INTRINSIC("nvvm.barrier.cta.red.popc.aligned.all");
+void BUILTIN(barrier)(void) { wait_for_block(0); }
+int32_t BUILTIN(barrier_and)(int32_t vote) { return reduce_and(0, vote); }
+int32_t BUILTIN(barrier_or)(int32_t vote) { return reduce_or(0, vote); }
+int32_t BUILTIN(barrier_count)(int32_t vote) { return reduce_count(0, vote); }
+
+// A builtin that is exactly one intrinsic.
+#define FORWARD(type, name, intrinsic, parameters, arguments)                                      \
+  type forwarded_##name parameters INTRINSIC("nvvm." intrinsic);                                   \
+  type BUILTIN(name) parameters { return forwarded_##name arguments; }
+FORWARD(void, fence_block, "membar.cta", (void), ())
+FORWARD(void, fence_device, "membar.gl", (void), ())
+FORWARD(void, fence_system, "membar.sys", (void), ())
+FORWARD(void, warp_barrier, "bar.warp.sync", (uint32_t mask), (mask))
+FORWARD(bool, vote_all, "vote.all.sync", (uint32_t mask, bool vote), (mask, vote))
+FORWARD(bool, vote_any, "vote.any.sync", (uint32_t mask, bool vote), (mask, vote))
+FORWARD(uint32_t, vote_ballot, "vote.ballot.sync", (uint32_t mask, bool vote), (mask, vote))
+FORWARD(uint32_t, match_any, "match.any.sync.i32", (uint32_t mask, uint32_t value), (mask, value))
+FORWARD(uint32_t, match_any64, "match.any.sync.i64", (uint32_t mask, uint64_t value), (mask, value))

@@ -1,0 +1,111 @@
+//! Finding the vendors' tools and libraries.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use cuf_ir::Rejection;
+
+use crate::{Device, Tools};
+
+#[derive(Debug, thiserror::Error)]
+enum Missing {
+    #[error(
+        "no CUDA toolkit was found; give its folder with --cuda-path=DIR or CUDA_PATH (the nvidia/cu13 folder of NVIDIA's wheels will do), or build with --offload-arch=cpu"
+    )]
+    Cuda,
+    #[error(
+        "'{folder}' is not a complete CUDA toolkit: it has no {part}; --cuda-path and CUDA_PATH name the folder that holds bin/ptxas"
+    )]
+    CudaPart { folder: PathBuf, part: &'static str },
+    #[error("ROCm's {0} was not found; install {1}, or give ROCm's folder with ROCM_PATH")]
+    Rocm(&'static str, &'static str),
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn cuda_folder(tools: &Tools) -> Result<PathBuf, Rejection> {
+    let named = tools
+        .cuda_path()
+        .map(PathBuf::from)
+        .or_else(|| variable("CUDA_PATH"))
+        .or_else(|| variable("CUDA_HOME"));
+    let usual = || {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let on_path = env::split_paths(&path).filter_map(|folder| {
+            Some(folder.join("ptxas").canonicalize().ok()?.parent()?.parent()?.into())
+        });
+        on_path
+            .chain([PathBuf::from("/usr/local/cuda")])
+            .find(|folder| folder.join("bin/ptxas").exists())
+    };
+    named.or_else(usual).ok_or_else(|| Rejection::unlocated(Missing::Cuda))
+}
+
+pub(super) fn cuda_part(tools: &Tools, part: &'static str) -> Result<PathBuf, Rejection> {
+    let folder = cuda_folder(tools)?;
+    Some(folder.join(part))
+        .filter(|path| path.exists())
+        .ok_or_else(|| Rejection::unlocated(Missing::CudaPart { folder, part }))
+}
+
+/// The first library of this name in one of `folders`. NVIDIA's wheels have only versioned names.
+fn shared_library(folders: impl IntoIterator<Item = PathBuf>, name: &str) -> Option<PathBuf> {
+    folders.into_iter().find_map(|folder| {
+        let files = folder
+            .read_dir()
+            .ok()?
+            .flatten()
+            .filter(|file| file.file_name().to_string_lossy().starts_with(name));
+        files.map(|file| file.path()).min()
+    })
+}
+
+fn rocm_folders(inside: &'static str) -> Vec<PathBuf> {
+    match variable("ROCM_PATH") {
+        Some(folder) => vec![folder.join(inside), folder],
+        None => vec![
+            Path::new("/opt/rocm").join(inside),
+            "/usr/lib/x86_64-linux-gnu".into(),
+            "/usr/lib64".into(),
+        ],
+    }
+}
+
+pub(super) fn rocm_bitcode(name: &str) -> Result<PathBuf, Rejection> {
+    let mut files =
+        rocm_folders("").into_iter().map(|folder| folder.join("amdgcn/bitcode").join(name));
+    files
+        .find(|file| file.exists())
+        .ok_or_else(|| Rejection::unlocated(Missing::Rocm("device library", "rocm-device-libs")))
+}
+
+/// What links a program with its device's vendor runtime, and lets it find that when it runs.
+pub fn runtime_library_flags(device: Device, tools: &Tools) -> Result<Vec<OsString>, Rejection> {
+    let library = match device {
+        Device::Cpu => return Ok(Vec::new()),
+        Device::Nvidia => {
+            let folder = cuda_folder(tools)?;
+            let folders = ["lib64", "lib", "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu"]
+                .map(|inside| folder.join(inside));
+            shared_library(folders, "libcudart.so")
+                .ok_or(Missing::CudaPart { folder, part: "libcudart" })
+        }
+        Device::Amd => shared_library(rocm_folders("lib"), "libamdhip64.so")
+            .ok_or(Missing::Rocm("HIP runtime", "libamdhip64-dev")),
+    };
+    let library = std::path::absolute(library.map_err(Rejection::unlocated)?)
+        .map_err(Rejection::unlocated)?;
+    let folder = library.parent().unwrap_or(&library).into();
+    Ok(vec![
+        "-Xlinker".into(),
+        "-rpath".into(),
+        "-Xlinker".into(),
+        folder,
+        "-Wl,--as-needed".into(),
+        library.into(),
+        "-Wl,--no-as-needed".into(),
+    ])
+}

@@ -40,6 +40,10 @@ lit *paths="lit":
 gpu-bundle architecture="sm_90": build
     tests/gpu-bundle/build "{{ target }}/release/cufc" {{ architecture }} "{{ target }}/gpu-bundle"
 
+# Check that the time of the passes grows linearly with their input
+growth: build
+    benchmarks/growth.py "{{ target }}/release/cuf-opt"
+
 # Check formatting, lints and types
 lint:
     cargo fmt --all --check

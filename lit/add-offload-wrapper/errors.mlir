@@ -24,3 +24,9 @@ module attributes {cuf.device_binary = "image"} {
   // expected-error @+1 {{'atexit' is an entry point of the runtime, but this declares it as something else}}
   fir.global @atexit : i32
 }
+
+// -----
+
+// expected-error @+1 {{the offload wrapper registers an entry table, but this unit was lowered to abi=cuda, which has none}}
+module attributes {cuf.device_binary = "image", cuf.lowered_abi = "cuda"} {
+}

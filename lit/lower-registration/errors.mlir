@@ -83,3 +83,12 @@ module attributes {gpu.container_module} {
     llvm.return
   }
 }
+
+// -----
+
+// expected-error @+1 {{the unit has device code that is not in its device module yet; run --cuf-lower first}}
+module {
+  func.func @_QPwork() attributes {cuf.proc_attr = #cuf.cuda_proc<global>} {
+    return
+  }
+}

@@ -140,11 +140,6 @@ impl Reach {
         self.node_named(unit, name).is_some()
     }
 
-    /// What `node` uses directly, once for each use, in no particular order.
-    pub fn successors(&self, node: Node) -> impl Iterator<Item = Node> {
-        self.graph.neighbors(self.indices[&node]).map(|index| self.graph[index].node)
-    }
-
     /// The kind of root that the chain to `node` starts at.
     pub fn root_of(&self, node: Node) -> Root {
         self.graph[self.indices[&node]].root

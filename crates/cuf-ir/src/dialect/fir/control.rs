@@ -69,20 +69,6 @@ impl<'u> Builder<'_, 'u> {
         }
     }
 
-    /// The value that `build` makes if `condition` holds, and otherwise `fallback`.
-    pub fn value_if(
-        &mut self,
-        condition: Value<'u>,
-        fallback: Value<'u>,
-        build: impl FnOnce(&mut Builder<'_, 'u>) -> Value<'u>,
-    ) -> Value<'u> {
-        let op =
-            self.op("fir.if").operands(&[condition]).results(&[fallback.ty()]).regions(2).build();
-        self.fill_region(op, 0, &[], |b, _| vec![build(b)]);
-        self.fill_region(op, 1, &[], |_, _| vec![fallback]);
-        op.result()
-    }
-
     /// Builds code that runs for each `index` from 0 up to `count`, which is left out.
     pub fn repeat(
         &mut self,

@@ -17,6 +17,10 @@ use crate::{Architecture, Tools};
 
 pub(super) struct Nvidia;
 
+#[derive(Debug, thiserror::Error)]
+#[error("this CUDA toolkit cannot build for {0}; give one that can with --cuda-path=DIR")]
+struct NotInToolkit(Architecture);
+
 const PTX_KERNEL_CONVENTION: u32 = 71;
 
 fn number(architecture: Architecture) -> &'static str {
@@ -88,7 +92,11 @@ impl Target for Nvidia {
             .arg(&ptx)
             .arg("-o")
             .arg(&cubin);
-        let remarks = tools.run("ptxas", &mut ptxas)?;
+        let remarks = tools.run("ptxas", &mut ptxas).map_err(|failure| {
+            let is_unknown =
+                failure.diagnostics.iter().any(|it| it.message.contains("option 'gpu-name'"));
+            if is_unknown { Rejection::unlocated(NotInToolkit(architecture)) } else { failure }
+        })?;
         if !remarks.is_empty() {
             eprintln!("{remarks}");
         }

@@ -178,8 +178,8 @@ fn without(constant: LLVMValueRef, variables: &HashSet<LLVMValueRef>) -> LLVMVal
 /// from a recursive type's components back to the type. Answers a variable that is on a cycle and
 /// cannot be cut, since the program could see the difference.
 pub(crate) fn cut_initialiser_cycles(module: &LlvmModule<'_>) -> Result<(), String> {
-    // SAFETY: only live variables are passed.
     let initialiser = |variable| {
+        // SAFETY: only live variables are passed.
         Some(unsafe { sys::LLVMGetInitializer(variable) }).filter(|constant| !constant.is_null())
     };
     let (mut on_path, mut seen) = (HashSet::new(), HashSet::new());

@@ -273,6 +273,13 @@ impl Touches {
             variable.set_linkage(Linkage::Internal);
             variable.set_thread_local(true);
         }
+        // Flang says that only the procedure itself touches a dummy. Other threads do too, and
+        // LLVM would keep a value from before a barrier.
+        for function in code.get_functions().filter(|function| function.count_basic_blocks() > 0) {
+            for index in 0..function.count_params() {
+                function.remove_enum_attribute(AttributeLoc::Param(index), kind("noalias"));
+            }
+        }
         for (name, passing) in &self.kernels {
             let Some(kernel) = code.get_function(name) else { continue };
             for (index, passing) in (0..).zip(passing) {

@@ -4,6 +4,7 @@ mod assets;
 mod compile;
 mod link;
 mod link_inputs;
+mod nvfortran;
 mod options;
 mod source;
 mod unit;

@@ -8,6 +8,7 @@ use cufkit::Rejection;
 use cufkit::codegen::{Architecture, GpuTools};
 use cufkit::ir::OptLevel;
 
+use crate::nvfortran;
 use crate::source::{self, Source};
 
 #[derive(Default)]
@@ -145,8 +146,8 @@ impl Options {
             .map(|word| expand(word))
             .collect::<Result<Vec<_>, _>>()
             .map_err(Rejection::unlocated)?;
-        let (mut options, mut words) =
-            (Self::default(), words.iter().flatten().map(OsString::as_os_str));
+        let words = nvfortran::translate(words.concat()).map_err(Rejection::unlocated)?;
+        let (mut options, mut words) = (Self::default(), words.iter().map(OsString::as_os_str));
         while let Some(word) = words.next() {
             options.take(word, &mut words).map_err(Rejection::unlocated)?;
         }

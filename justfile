@@ -33,7 +33,7 @@ test: && lit
 
 # Run the lit suite, or the tests under the given paths
 lit *paths="lit":
-    cargo build --locked --workspace
+    cargo build --locked --workspace --all-targets
     CUFKIT_BIN="{{ target }}/debug" lit --succinct --verbose {{ paths }}
 
 # Build the test programs into target/gpu-bundle, for a machine that has an NVIDIA GPU and nothing else

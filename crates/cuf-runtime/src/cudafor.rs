@@ -1,6 +1,10 @@
 //! What `fortran/cudafor.cuf` binds to. The module names no vendor's function, so one build of it
 //! serves every device.
 
+mod copies;
+mod devices;
+mod events;
+
 use std::ffi::c_char;
 
 use crate::cuda::{self, Status, Stream};
@@ -53,6 +57,12 @@ unsafe extern "C" fn cufkitStreamSynchronize(stream: Stream) -> Status {
 unsafe extern "C" fn cufkitStreamDestroy(stream: Stream) -> Status {
     // SAFETY: the program answers for its handle, as it would in C.
     unsafe { cuda::cudaStreamDestroy(stream) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cufkitStreamQuery(stream: Stream) -> Status {
+    // SAFETY: the program answers for its handle, as it would in C.
+    unsafe { cuda::cudaStreamQuery(stream) }
 }
 
 /// Flang would reject a program whose own interface to `strlen` differed from the module's.

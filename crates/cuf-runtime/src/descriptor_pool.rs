@@ -9,8 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cuf_abi::MemoryKind;
 
-use crate::allocators;
-use crate::cuda::{self, Status};
+use crate::cuda::Status;
+use crate::{allocators, used_devices};
 
 /// Holds a descriptor of any rank, with its addendum.
 pub const SLOT_BYTES: usize = 512;
@@ -29,7 +29,7 @@ pub fn take() -> Result<*mut c_void, Status> {
         }
         let Pool { ready, returned } = &mut *pool;
         if returned.len() >= SLAB_SLOTS / 2 {
-            cuda::cudaDeviceSynchronize().result()?;
+            used_devices::synchronize()?;
             std::mem::swap(ready, returned);
         } else {
             let slab = allocators::allocate(MemoryKind::Managed, SLAB_SLOTS * SLOT_BYTES)?;

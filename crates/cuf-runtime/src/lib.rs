@@ -20,3 +20,4 @@ mod flang;
 mod refusals;
 pub mod section;
 mod symbols;
+mod used_devices;

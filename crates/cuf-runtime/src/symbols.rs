@@ -33,6 +33,11 @@ pub fn device_address(host: *mut c_void, at: Source) -> *mut c_void {
     })
 }
 
+/// Each device has its own copies, and each thread its own current device.
+pub fn forget_addresses() {
+    CACHE.with(|cache| cache.iter().for_each(|entry| entry.set((null_mut(), null_mut()))));
+}
+
 /// Brings the device's copy of a module variable's descriptor up to date. Its addendum is kept,
 /// since that points at the device's own description of the type.
 ///

@@ -11,8 +11,8 @@ use crate::grid::{self, Launch, MAX_BLOCK_THREADS};
 use crate::registry;
 
 /// What one multiprocessor of a recent GPU holds.
-const RESIDENT_THREADS: u32 = 2048;
-const RESIDENT_BLOCKS: u32 = 32;
+pub(super) const RESIDENT_THREADS: u32 = 2048;
+pub(super) const RESIDENT_BLOCKS: u32 = 32;
 
 const MAX_CLUSTER_BLOCKS: u32 = 8;
 

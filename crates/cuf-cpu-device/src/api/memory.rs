@@ -3,9 +3,10 @@
 use std::ffi::c_void;
 use std::ptr::{self, null_mut};
 
-use cuf_runtime::cuda::{CopyKind, MAX_PITCH, MemoryType, PointerAttributes, Status};
+use cuf_runtime::cuda::{CopyKind, MAX_PITCH, MemoryType, PointerAttributes, Status, Stream};
 
 use super::errors::{answer, call, require};
+use super::streams::check_stream;
 use crate::settings::CAPACITY;
 use crate::{memory, registry};
 
@@ -146,6 +147,39 @@ pub unsafe extern "C" fn cudaMemcpy2D(
             }
         }
         Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpyAsync(
+    to: *mut c_void,
+    from: *const c_void,
+    bytes: usize,
+    kind: CopyKind,
+    stream: Stream,
+) -> Status {
+    call(|| {
+        check_stream(stream)?;
+        // SAFETY: the same contract.
+        unsafe { cudaMemcpy(to, from, bytes, kind) }.result()
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemcpy2DAsync(
+    to: *mut c_void,
+    to_pitch: usize,
+    from: *const c_void,
+    from_pitch: usize,
+    width: usize,
+    height: usize,
+    kind: CopyKind,
+    stream: Stream,
+) -> Status {
+    call(|| {
+        check_stream(stream)?;
+        // SAFETY: the same contract.
+        unsafe { cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind) }.result()
     })
 }
 

@@ -4,6 +4,7 @@
 
 mod device;
 mod errors;
+mod events;
 mod launch;
 mod memory;
 mod registration;
@@ -11,6 +12,7 @@ mod streams;
 
 pub use device::*;
 pub use errors::*;
+pub use events::*;
 pub use launch::*;
 pub use memory::*;
 pub use registration::*;
@@ -32,5 +34,9 @@ check_against_runtime! {
     cudaMalloc, cudaMallocHost, cudaMallocManaged, cudaFree, cudaFreeHost,
     cudaPointerGetAttributes, cudaGetSymbolAddress, cudaMemcpy, cudaMemcpy2D, cudaMemset,
     cudaLaunchKernel, cudaLaunchCooperativeKernel, cudaLaunchKernelExC,
+    cudaGetDeviceCount, cudaSetDevice, cudaGetDeviceProperties, cudaMemGetInfo,
+    cudaDriverGetVersion, cudaRuntimeGetVersion, cudaStreamQuery, cudaStreamWaitEvent,
+    cudaEventCreateWithFlags, cudaEventRecord, cudaEventQuery, cudaEventSynchronize,
+    cudaEventElapsedTime, cudaEventDestroy, cudaMemcpyAsync, cudaMemcpy2DAsync,
     cudaOccupancyMaxActiveBlocksPerMultiprocessor,
 }

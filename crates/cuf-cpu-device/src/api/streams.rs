@@ -46,3 +46,8 @@ pub unsafe extern "C" fn cudaStreamSynchronize(stream: Stream) -> Status {
 pub unsafe extern "C" fn cudaStreamDestroy(stream: Stream) -> Status {
     call(|| require(LIVE.write().remove(&stream), Status::INVALID_RESOURCE_HANDLE))
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaStreamQuery(stream: Stream) -> Status {
+    call(|| check_stream(stream))
+}

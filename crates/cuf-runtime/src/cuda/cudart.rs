@@ -2,9 +2,14 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{CopyKind, Dim3, LaunchConfig, PointerAttributes, Status, Stream};
+use super::{
+    CopyKind, DeviceProperties, Dim3, Event, LaunchConfig, PointerAttributes, Status, Stream,
+};
 
 pub const ATTRIBUTE_MULTIPROCESSOR_COUNT: i32 = 16;
+
+/// For the last fields of `fortran/properties.inc`.
+pub const DROPPED_ATTRIBUTES: [i32; 6] = [13, 36, 15, 17, 20, 87];
 
 pub(super) const NO_GPU: &[Status] = &[
     Status::STUB_LIBRARY,
@@ -20,6 +25,15 @@ unsafe extern "C" {
     pub safe fn cudaGetErrorName(status: Status) -> *const c_char;
 
     pub safe fn cudaGetDevice(device: Option<&mut i32>) -> Status;
+    pub safe fn cudaGetDeviceCount(count: Option<&mut i32>) -> Status;
+    pub safe fn cudaSetDevice(device: i32) -> Status;
+    pub safe fn cudaMemGetInfo(free: Option<&mut usize>, total: Option<&mut usize>) -> Status;
+    pub safe fn cudaDriverGetVersion(version: Option<&mut i32>) -> Status;
+    pub safe fn cudaRuntimeGetVersion(version: Option<&mut i32>) -> Status;
+    pub safe fn cudaGetDeviceProperties(
+        properties: Option<&mut DeviceProperties>,
+        device: i32,
+    ) -> Status;
     pub safe fn cudaDeviceGetAttribute(value: Option<&mut i32>, which: i32, device: i32) -> Status;
     pub safe fn cudaDeviceSetLimit(which: i32, value: usize) -> Status;
     pub safe fn cudaDeviceSynchronize() -> Status;
@@ -28,6 +42,15 @@ unsafe extern "C" {
     pub safe fn cudaStreamCreateWithFlags(stream: Option<&mut Stream>, flags: u32) -> Status;
     pub fn cudaStreamSynchronize(stream: Stream) -> Status;
     pub fn cudaStreamDestroy(stream: Stream) -> Status;
+    pub fn cudaStreamQuery(stream: Stream) -> Status;
+    pub fn cudaStreamWaitEvent(stream: Stream, event: Event, flags: u32) -> Status;
+
+    pub safe fn cudaEventCreateWithFlags(event: Option<&mut Event>, flags: u32) -> Status;
+    pub fn cudaEventRecord(event: Event, stream: Stream) -> Status;
+    pub fn cudaEventQuery(event: Event) -> Status;
+    pub fn cudaEventSynchronize(event: Event) -> Status;
+    pub fn cudaEventElapsedTime(time: Option<&mut f32>, start: Event, end: Event) -> Status;
+    pub fn cudaEventDestroy(event: Event) -> Status;
 
     pub safe fn cudaMalloc(address: Option<&mut *mut c_void>, bytes: usize) -> Status;
     pub safe fn cudaMallocHost(address: Option<&mut *mut c_void>, bytes: usize) -> Status;
@@ -58,6 +81,23 @@ unsafe extern "C" {
         height: usize,
         kind: CopyKind,
     ) -> Status;
+    pub fn cudaMemcpyAsync(
+        to: *mut c_void,
+        from: *const c_void,
+        bytes: usize,
+        kind: CopyKind,
+        stream: Stream,
+    ) -> Status;
+    pub fn cudaMemcpy2DAsync(
+        to: *mut c_void,
+        to_pitch: usize,
+        from: *const c_void,
+        from_pitch: usize,
+        width: usize,
+        height: usize,
+        kind: CopyKind,
+        stream: Stream,
+    ) -> Status;
     pub fn cudaMemset(to: *mut c_void, byte: i32, bytes: usize) -> Status;
 
     pub fn cudaLaunchKernel(
@@ -87,4 +127,10 @@ unsafe extern "C" {
         block_threads: i32,
         shared_bytes: usize,
     ) -> Status;
+}
+
+/// An attribute that fills a field of the device's properties.
+pub fn property(which: i32, device: i32) -> Result<i32, Status> {
+    let mut value = 0;
+    cudaDeviceGetAttribute(Some(&mut value), which, device).result().map(|()| value)
 }

@@ -8,11 +8,17 @@ use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 
-use super::{CopyKind, Dim3, LaunchConfig, MemoryType, PointerAttributes, Status, Stream};
+use super::{
+    CopyKind, DeviceProperties, Dim3, Event, LaunchConfig, MemoryType, PointerAttributes, Status,
+    Stream,
+};
 
 pub const ATTRIBUTE_MULTIPROCESSOR_COUNT: i32 = 63;
 
-/// ROCm 5 calls the default device invalid when there is none, and we never choose another.
+/// For the last fields of `fortran/properties.inc`.
+pub const DROPPED_ATTRIBUTES: [i32; 6] = [5, 60, 12, 18, 6, 77];
+
+/// ROCm 5 calls the default device invalid when there is none.
 pub(super) const NO_GPU: &[Status] =
     &[Status::INSUFFICIENT_DRIVER, Status::NO_DEVICE, Status::INVALID_DEVICE];
 
@@ -38,7 +44,8 @@ unsafe extern "C" {
 
     safe fn hipGetLastError() -> Status;
     safe fn hipPeekAtLastError() -> Status;
-    safe fn hipRuntimeGetVersion(version: &mut i32) -> Status;
+    safe fn hipDeviceTotalMem(bytes: &mut usize, device: i32) -> Status;
+    fn hipDeviceGetName(name: *mut u8, room: i32, device: i32) -> Status;
     safe fn hipHostMalloc(address: Option<&mut *mut c_void>, bytes: usize, flags: u32) -> Status;
     safe fn hipPointerGetAttributes(found: &mut HipPointerAttributes, at: *const c_void) -> Status;
     fn hipLaunchCooperativeKernel(
@@ -57,7 +64,8 @@ thread_local! {
 }
 
 fn remember(status: Status) -> Status {
-    if status != Status::SUCCESS {
+    // Work that is still running is no error.
+    if status != Status::SUCCESS && status != Status::NOT_READY {
         LAST_ERROR.set(status);
     }
     status
@@ -85,6 +93,7 @@ macro_rules! renamed {
         $(
             /// # Safety
             /// As for CUDA's function of this name.
+            #[allow(clippy::too_many_arguments, reason = "the signature is CUDA's")]
             pub unsafe fn $cuda($($name: $type),*) -> Status {
                 // SAFETY: HIP asks of the caller what CUDA does.
                 remember(unsafe { $hip($($name),*) })
@@ -97,6 +106,12 @@ renamed! { safe:
     cudaGetDevice = hipGetDevice(device: Option<&mut i32>);
     cudaDeviceGetAttribute =
         hipDeviceGetAttribute(value: Option<&mut i32>, which: i32, device: i32);
+    cudaEventCreateWithFlags = hipEventCreateWithFlags(event: Option<&mut Event>, flags: u32);
+    cudaGetDeviceCount = hipGetDeviceCount(count: Option<&mut i32>);
+    cudaSetDevice = hipSetDevice(device: i32);
+    cudaMemGetInfo = hipMemGetInfo(free: Option<&mut usize>, total: Option<&mut usize>);
+    cudaDriverGetVersion = hipDriverGetVersion(version: Option<&mut i32>);
+    cudaRuntimeGetVersion = hipRuntimeGetVersion(version: Option<&mut i32>);
     cudaDeviceSynchronize = hipDeviceSynchronize();
     cudaStreamCreate = hipStreamCreate(stream: Option<&mut Stream>);
     cudaStreamCreateWithFlags = hipStreamCreateWithFlags(stream: Option<&mut Stream>, flags: u32);
@@ -113,6 +128,20 @@ renamed! { safe:
 renamed! { unsafe:
     cudaStreamSynchronize = hipStreamSynchronize(stream: Stream);
     cudaStreamDestroy = hipStreamDestroy(stream: Stream);
+    cudaStreamQuery = hipStreamQuery(stream: Stream);
+    cudaStreamWaitEvent = hipStreamWaitEvent(stream: Stream, event: Event, flags: u32);
+    cudaEventRecord = hipEventRecord(event: Event, stream: Stream);
+    cudaEventQuery = hipEventQuery(event: Event);
+    cudaEventSynchronize = hipEventSynchronize(event: Event);
+    cudaEventElapsedTime = hipEventElapsedTime(time: Option<&mut f32>, start: Event, end: Event);
+    cudaEventDestroy = hipEventDestroy(event: Event);
+    cudaMemcpyAsync = hipMemcpyAsync(
+        to: *mut c_void, from: *const c_void, bytes: usize, kind: CopyKind, stream: Stream
+    );
+    cudaMemcpy2DAsync = hipMemcpy2DAsync(
+        to: *mut c_void, to_pitch: usize, from: *const c_void, from_pitch: usize,
+        width: usize, height: usize, kind: CopyKind, stream: Stream
+    );
     cudaFree = hipFree(address: *mut c_void);
     cudaFreeHost = hipHostFree(address: *mut c_void);
     cudaMemcpy = hipMemcpy(to: *mut c_void, from: *const c_void, bytes: usize, kind: CopyKind);
@@ -171,7 +200,7 @@ pub fn cudaPointerGetAttributes(
         status => return remember(status),
     }
     let mut version = 0;
-    if let Err(status) = hipRuntimeGetVersion(&mut version).result() {
+    if let Err(status) = hipRuntimeGetVersion(Some(&mut version)).result() {
         return remember(status);
     }
     // ROCm 6 took CUDA's numbers.
@@ -213,4 +242,72 @@ pub unsafe fn cudaLaunchKernelExC(
     _: *mut *mut c_void,
 ) -> Status {
     not_supported()
+}
+
+/// An attribute that fills a field of the device's properties: zero if this ROCm lacks it.
+pub fn property(which: i32, device: i32) -> Result<i32, Status> {
+    let mut value = 0;
+    match hipDeviceGetAttribute(Some(&mut value), which, device) {
+        Status::SUCCESS => Ok(value),
+        Status::INVALID_VALUE => {
+            _ = hipGetLastError();
+            Ok(0)
+        }
+        status => Err(remember(status)),
+    }
+}
+
+/// Made from attributes, whose numbers ROCm 6 kept when it changed its own structure.
+pub fn cudaGetDeviceProperties(properties: Option<&mut DeviceProperties>, device: i32) -> Status {
+    let Some(properties) = properties else { return remember(Status::INVALID_VALUE) };
+    let found = describe(device).map(|found| *properties = found);
+    remember(found.err().unwrap_or(Status::SUCCESS))
+}
+
+fn describe(device: i32) -> Result<DeviceProperties, Status> {
+    let int = |which| property(which, device);
+    let size = |which| int(which).map(|value| value as u32 as usize);
+    let (mut name, mut totalGlobalMem) = ([0; 256], 0);
+    // SAFETY: the buffer has the room that is stated.
+    unsafe { hipDeviceGetName(name.as_mut_ptr(), name.len() as i32, device) }.result()?;
+    hipDeviceTotalMem(&mut totalGlobalMem, device).result()?;
+    Ok(DeviceProperties {
+        name,
+        totalGlobalMem,
+        maxThreadsDim: [int(26)?, int(27)?, int(28)?],
+        maxGridSize: [int(29)?, int(30)?, int(31)?],
+        ECCEnabled: int(0)?,
+        asyncEngineCount: int(2)?,
+        canMapHostMemory: int(3)?,
+        concurrentKernels: int(8)?,
+        concurrentManagedAccess: int(9)?,
+        cooperativeLaunch: int(10)?,
+        directManagedMemAccessFromHost: int(13)?,
+        integrated: int(16)?,
+        isMultiGpuBoard: int(17)?,
+        l2CacheSize: int(19)?,
+        major: int(23)?,
+        managedMemory: int(24)?,
+        maxBlocksPerMultiProcessor: int(25)?,
+        maxThreadsPerBlock: int(56)?,
+        maxThreadsPerMultiProcessor: int(57)?,
+        memPitch: size(58)?,
+        memoryBusWidth: int(59)?,
+        minor: int(61)?,
+        multiProcessorCount: int(63)?,
+        pageableMemoryAccess: int(65)?,
+        pciBusID: int(67)?,
+        pciDeviceID: int(68)?,
+        pciDomainID: int(69)?,
+        regsPerBlock: int(71)?,
+        regsPerMultiprocessor: int(72)?,
+        sharedMemPerBlock: size(74)?,
+        sharedMemPerBlockOptin: size(75)?,
+        textureAlignment: size(81)?,
+        totalConstMem: size(83)?,
+        unifiedAddressing: int(85)?,
+        warpSize: int(87)?,
+        sharedMemPerMultiprocessor: size(10002)?,
+        ..DeviceProperties::default()
+    })
 }

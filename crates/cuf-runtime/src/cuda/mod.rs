@@ -10,6 +10,9 @@ use std::ptr::null_mut;
 #[cfg_attr(feature = "hip", path = "hip.rs")]
 mod vendor;
 
+mod properties;
+
+pub use properties::DeviceProperties;
 pub use vendor::*;
 
 #[repr(transparent)]
@@ -38,6 +41,7 @@ impl Status {
     pub const SHARED_OBJECT_SYMBOL_NOT_FOUND: Self = Self(302);
     pub const SHARED_OBJECT_INIT_FAILED: Self = Self(303);
     pub const INVALID_RESOURCE_HANDLE: Self = Self(400);
+    pub const NOT_READY: Self = Self(600);
     pub const LAUNCH_OUT_OF_RESOURCES: Self = Self(701);
     pub const NOT_SUPPORTED: Self = Self(801);
     pub const SYSTEM_DRIVER_MISMATCH: Self = Self(803);
@@ -73,6 +77,10 @@ impl Stream {
         Self(unsafe { handle.as_ref() }.copied().unwrap_or(0))
     }
 }
+
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Event(pub i64);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,13 +1,12 @@
 //! Kernel launches. CUDA judges each one, so a refusal becomes its last error.
 
 use std::fmt;
-use std::sync::Once;
 
 use cuf_abi::runtime::types::{self, Address, Handle, SourceFile};
 
 use crate::cuda::{self, Dim3, LaunchAttribute, LaunchConfig, Status, Stream};
 use crate::failure::Source;
-use crate::refusals;
+use crate::{refusals, used_devices};
 
 /// How a `*` in the chevrons arrives.
 const STAR: i64 = -1;
@@ -106,8 +105,7 @@ struct Chevrons {
 
 impl Chevrons {
     fn launch(&self, kernel: Address, launch: impl FnOnce(Dim3, Dim3, usize) -> Status) {
-        static STACK_SIZE: Once = Once::new();
-        STACK_SIZE.call_once(set_stack_size);
+        used_devices::note_launch(set_stack_size);
 
         // A negative size becomes one that is past every limit.
         let status =

@@ -81,8 +81,9 @@ fn every_program_builds_for_nvidia() {
 
 #[test]
 fn every_program_builds_for_amd() {
+    // Warp operations assume 32 lanes, and are refused there.
     check_all(
-        |_| true,
+        |program| !program.ends_with("warp_shuffles.cuf"),
         |program| {
             build(program, tempfile::tempdir().unwrap().path(), &["-O2", "--offload-arch=gfx90a"])
         },

@@ -6,6 +6,9 @@
 #define VENDOR_MATHS(name, suffix, bits) __ocml_##name##_##bits
 #include "gpu/fortran.h"
 
+#include "cache_hints.h"
+#include "libdevice.h"
+
 #define IN_SPACE(number) __attribute__((address_space(number)))
 
 IN_SPACE(1) char *__ockl_dm_alloc(uint64_t bytes);

@@ -2,6 +2,10 @@
 
 #include "builtins.h"
 
+#include "cache_hints.h"
+#include "libdevice.h"
+#include "shuffles.h"
+
 typedef struct {
   uint32_t index[3], size[3], grid[3];
   void *dynamic_shared;
@@ -98,6 +102,13 @@ bool BUILTIN(vote_any)(uint32_t mask, bool vote) { return lanes_with(true, mask,
 bool BUILTIN(vote_all)(uint32_t mask, bool vote) { return lanes_with(false, mask, vote) == 0; }
 uint32_t BUILTIN(match_any)(uint32_t mask, uint32_t value) { return lanes_with(value, mask, value); }
 uint32_t BUILTIN(match_any64)(uint32_t mask, uint64_t value) { return lanes_with(value, mask, value); }
+
+static uint32_t own_lane(void) { return (tid_x + ntid_x * (tid_y + ntid_y * tid_z)) % WARP_SIZE; }
+
+static uint64_t read_lane(uint64_t value, uint32_t lane, bool is_wide __attribute__((unused))) {
+  uint64_t values[WARP_SIZE];
+  return meet_warp(-1, value, values) >> lane & 1 ? values[lane] : value;
+}
 
 struct timespec {
   int64_t seconds, nanoseconds;

@@ -5,6 +5,8 @@
 #define VENDOR_MATHS(name, suffix, bits) __nv_##name##suffix
 #include "gpu/fortran.h"
 
+#include "cache_hints.h"
+
 int vprintf(const char *format, const void *arguments);
 
 static void print_formatted(const char *format, size_t length __attribute__((unused)),
@@ -49,3 +51,14 @@ FORWARD(bool, vote_any, "vote.any.sync", (uint32_t mask, bool vote), (mask, vote
 FORWARD(uint32_t, vote_ballot, "vote.ballot.sync", (uint32_t mask, bool vote), (mask, vote))
 FORWARD(uint32_t, match_any, "match.any.sync.i32", (uint32_t mask, uint32_t value), (mask, value))
 FORWARD(uint32_t, match_any64, "match.any.sync.i64", (uint32_t mask, uint64_t value), (mask, value))
+
+#include "shuffles.h"
+
+uint32_t read_lane_number(void) INTRINSIC("nvvm.read.ptx.sreg.laneid");
+static uint32_t own_lane(void) { return read_lane_number(); }
+
+uint32_t shuffle(uint32_t mask, uint32_t value, uint32_t lane, uint32_t last_lane) INTRINSIC("nvvm.shfl.sync.idx.i32");
+static uint64_t read_lane(uint64_t value, uint32_t lane, bool is_wide) {
+  uint64_t high = is_wide ? shuffle(-1, value >> 32, lane, WARP_SIZE - 1) : 0;
+  return high << 32 | shuffle(-1, value, lane, WARP_SIZE - 1);
+}

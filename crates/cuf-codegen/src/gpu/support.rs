@@ -51,8 +51,8 @@ fn check<T: Target>(
     let library = llvm::parse(context, T::LIBRARY).map_err(llvm::internal)?;
     let defined = llvm::symbols(&library).into_iter().filter(|symbol| !symbol.is_declaration());
     // Whether another unit defines a Fortran procedure is for the link to say.
-    let available: HashSet<String> =
-        defined.map(llvm::name_of).chain(record.needs.iter().cloned()).collect();
+    let elsewhere = record.needs.iter().filter(|name| !name.starts_with("__cufkit_"));
+    let available: HashSet<String> = defined.map(llvm::name_of).chain(elsewhere.cloned()).collect();
     mark_roots(translated, record)?;
 
     let (unit, mut reported) = (translated.unit(), HashSet::new());

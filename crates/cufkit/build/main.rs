@@ -2,6 +2,8 @@
 //!
 //! Cargo cannot yet depend on another crate's static library, so it is run again for those.
 
+mod modules;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
@@ -13,9 +15,6 @@ const ARCHIVES: [(&str, &str, &str); 3] = [
     ("libcufkit_cuda.a", "cuf-runtime", ""),
     ("libcufkit_hip.a", "cuf-runtime", "hip"),
 ];
-
-/// In the order in which they use one another.
-const MODULES: [&str; 1] = ["cudafor"];
 
 fn main() {
     if let Err(problem) = build() {
@@ -42,7 +41,7 @@ fn build() -> Result<(), Box<dyn std::error::Error>> {
             assets.join(archive),
         )?;
     }
-    build_modules(&crates.join("cuf-runtime/fortran"), &out, &assets)?;
+    modules::build(&crates.join("cuf-runtime/fortran"), &out, &assets)?;
 
     let mut files: Vec<PathBuf> =
         fs::read_dir(&assets)?.map(|entry| entry.map(|it| it.path())).collect::<Result<_, _>>()?;
@@ -78,32 +77,6 @@ fn build_archive(package: &Path, features: &str, target: &Path) -> Result<PathBu
     run(cargo.env_remove("RUSTC_WORKSPACE_WRAPPER"))?;
     let name = package.file_name().unwrap_or_default().to_string_lossy().replace('-', "_");
     Ok(target.join(format!("runtime/lib{name}.a")))
-}
-
-fn build_modules(sources: &Path, out: &Path, assets: &Path) -> Result<(), String> {
-    let llvm = variable("DEP_CUFSHIM_PREFIX").join("bin");
-    let mut archive = Command::new(llvm.join("llvm-ar"));
-    archive.arg("rcsD").arg(assets.join("libcudafor.a"));
-    for module in MODULES {
-        let object = out.join(format!("{module}.o"));
-        let mut flang = Command::new(llvm.join("flang"));
-        flang.args([
-            "-fc1",
-            "-x",
-            "cuda",
-            "-cpp",
-            "-O2",
-            "-emit-obj",
-            "-mrelocation-model",
-            "pic",
-            "-pic-level",
-            "2",
-        ]);
-        flang.arg("-module-dir").arg(assets).arg("-o").arg(&object);
-        run(flang.current_dir(sources).arg(format!("{module}.cuf")))?;
-        archive.arg(object);
-    }
-    run(&mut archive)
 }
 
 fn run(command: &mut Command) -> Result<(), String> {

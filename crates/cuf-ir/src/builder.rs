@@ -26,6 +26,11 @@ impl<'e, 'u> Builder<'e, 'u> {
         self.block
     }
 
+    /// Builds at the same place, with the location of `op`.
+    pub fn located_at(self, op: Op<'u>) -> Self {
+        Self { location: op.location(), ..self }
+    }
+
     pub fn location(&self) -> Location<'u> {
         self.location
     }

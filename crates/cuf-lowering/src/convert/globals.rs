@@ -5,7 +5,7 @@
 
 use cuf_abi::runtime;
 use cuf_ir::dialect::cuf::{DeviceAddress, SyncDescriptor};
-use cuf_ir::dialect::fir::{AddressOf, Call, Convert, Dispatch, Global, Store};
+use cuf_ir::dialect::fir::{AddressOf, Call, Convert, Declare, Dispatch, Global, Store};
 use cuf_ir::{Builder, Editor, Op, Rejection, Side, Value};
 
 use super::Planner;
@@ -100,11 +100,18 @@ fn synced_name(op: Op<'_>) -> Option<&str> {
 
 impl<'u> Address<'u> {
     pub(super) fn apply(self, edit: &mut Editor<'u>) {
-        let mut b = edit.before(self.op);
+        let mut b = edit.before(self.op).located_at(first_statement(self.op));
         let address = device_address(&mut b, self.global);
         let address = b.convert(address, self.op.result().ty());
         edit.replace(self.op, address);
     }
+}
+
+/// A failure should name a line of this procedure, not the variable's declaration in a module file.
+fn first_statement(address: Op<'_>) -> Op<'_> {
+    let uses = address.users().filter(|user| user.is::<Declare>()).flat_map(Op::users);
+    let placed = uses.filter_map(|user| Some((user.location().position()?, user)));
+    placed.min_by_key(|(at, _)| (at.line, at.column)).map_or(address, |(_, user)| user)
 }
 
 pub(super) fn device_address<'u>(b: &mut Builder<'_, 'u>, global: Global<'u>) -> Value<'u> {

@@ -2,6 +2,7 @@
 
 mod assets;
 mod compile;
+mod gpu_options;
 mod link;
 mod link_inputs;
 mod nvfortran;

@@ -32,6 +32,19 @@ REAL_ARITHMETIC(float, f, f)
 REAL_ARITHMETIC(double, d, )
 void NV(fast_sincosf)(float x, float *sine, float *cosine) { NV(sincosf)(x, sine, cosine); }
 
+// Whole quarter turns come off exactly, so that a zero of either function is exactly zero.
+void NV(sincospi)(double x, double *sine, double *cosine) {
+  double quarters = __builtin_rint(2 * x), quadrant = quarters - 4 * __builtin_floor(quarters / 4), s, c;
+  NV(sincos)((x - quarters / 2) * 3.141592653589793, &s, &c);
+  *sine = quadrant == 1 ? c : quadrant == 2 ? -s : quadrant == 3 ? -c : s;
+  *cosine = quadrant == 1 ? -s : quadrant == 2 ? -c : quadrant == 3 ? s : c;
+}
+double NV(sinpi)(double x) { double s, c; return NV(sincospi)(x, &s, &c), s; }
+double NV(cospi)(double x) { double s, c; return NV(sincospi)(x, &s, &c), c; }
+float NV(sinpif)(float x) { return NV(sinpi)(x); }
+float NV(cospif)(float x) { return NV(cospi)(x); }
+void NV(sincospif)(float x, float *sine, float *cosine) { *sine = NV(sinpif)(x), *cosine = NV(cospif)(x); }
+
 #define REINTERPRET(name, to, from)                                                                \
   to NV(name)(from x) { return (union { from given; to same_bits; }){x}.same_bits; }
 REINTERPRET(int_as_float, float, int32_t)

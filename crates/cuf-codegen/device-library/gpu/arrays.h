@@ -1,4 +1,4 @@
-// Array assignment, contiguous copies of arguments, and default initialisation.
+// Array assignment, contiguous copies of arguments, TRANSFER, and default initialisation.
 
 static void copy_bytes(char *to, const char *from, size_t count) {
   while (count--)
@@ -87,6 +87,30 @@ void _FortranACopyOutAssign(Descriptor *array, Descriptor *copy, SOURCE) {
   if (array)
     copy_elements(array, copy, NULL);
   free(copy->base);
+}
+
+// `size` is negative if the result is a scalar.
+static void transfer(Descriptor *result, const Descriptor *source, const Descriptor *mold, int64_t size) {
+  size_t bytes = mold->element_bytes * (size < 0 ? 1 : size), copied = 0;
+  *result = (Descriptor){.base = allocate_or_stop(bytes), .element_bytes = mold->element_bytes,
+                         .version = DESCRIPTOR_VERSION, .rank = size >= 0, .type = mold->type,
+                         .attribute = ATTRIBUTE_ALLOCATABLE};
+  if (size >= 0)
+    result->dimensions[0] = (Dimension){1, size, mold->element_bytes};
+  for (int64_t i = 0, count = element_count(source); i < count && copied < bytes; i++) {
+    size_t part = bytes - copied < source->element_bytes ? bytes - copied : source->element_bytes;
+    copy_bytes(result->base + copied, element_at(source, i), part);
+    copied += part;
+  }
+}
+
+void _FortranATransfer(Descriptor *result, const Descriptor *source, const Descriptor *mold, SOURCE) {
+  size_t bytes = element_count(source) * source->element_bytes, each = mold->element_bytes;
+  transfer(result, source, mold, mold->rank == 0 ? -1 : each ? (int64_t)((bytes + each - 1) / each) : 0);
+}
+
+void _FortranATransferSize(Descriptor *result, const Descriptor *source, const Descriptor *mold, SOURCE, int64_t size) {
+  transfer(result, source, mold, size < 0 ? 0 : size);
 }
 
 bool _FortranAIsContiguous(const Descriptor *array) {

@@ -2,7 +2,7 @@
 
 use cuf_ir::dialect::fir::Global;
 use cuf_ir::manifest::CONSTRUCTOR;
-use cuf_ir::{Fact, Rejection, Set, Side, Symbol, Unit};
+use cuf_ir::{Fact, Rejection, Side, Symbol, Unit};
 
 use crate::{Node, Reach, Registrable, Via};
 
@@ -57,9 +57,7 @@ fn check_constructor(unit: Unit<'_>) -> Result<(), Rejection> {
     }
     let manifest = unit.manifest().filter(|_| unit.lists_constructor(CONSTRUCTOR));
     let manifest = manifest.ok_or_else(|| unit.root().reject(Violation::NoConstructor))?;
-    let registered: Set<&str> = manifest.kernels.into_iter().collect();
-    let mut kernels = Registrable::of(unit).kernels.into_iter().map(|kernel| kernel.symbol);
-    match kernels.find(|kernel| !registered.contains(kernel.name())) {
+    match Registrable::of(unit).kernels_missing_from(&manifest).next() {
         Some(kernel) => Err(kernel.op().reject(Violation::Unregistered(kernel.name().into()))),
         None => Ok(()),
     }

@@ -1,6 +1,7 @@
 use cuf_ir::dialect::cuf::KernelLoop;
 use cuf_ir::dialect::fir::Global;
-use cuf_ir::{Side, Unit};
+use cuf_ir::manifest::Manifest;
+use cuf_ir::{Set, Side, Symbol, Unit};
 
 use crate::{Kernel, kernels};
 
@@ -30,6 +31,16 @@ impl<'u> Registrable<'u> {
             || !uncloned.is_empty()
             || unit.all::<KernelLoop>().next().is_some();
         Self { kernels, variables, has_pending }
+    }
+
+    /// The kernels that a constructor should list and does not, in module order.
+    pub fn kernels_missing_from(
+        self,
+        manifest: &Manifest<'u>,
+    ) -> impl Iterator<Item = Symbol<'u>> + use<'u> {
+        let registered: Set<&str> = manifest.kernels.iter().copied().collect();
+        let kernels = self.kernels.into_iter().map(|kernel| kernel.symbol);
+        kernels.filter(move |kernel| !registered.contains(kernel.name()))
     }
 
     /// Whether there is nothing to register as the unit stands.

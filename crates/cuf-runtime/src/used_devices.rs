@@ -11,16 +11,14 @@ static USED: [Once; MAX_DEVICES] = [const { Once::new() }; MAX_DEVICES];
 
 /// Runs `prepare` before the first launch on the current device.
 pub fn note_launch(prepare: impl FnOnce()) {
-    let mut device = 0;
     // If CUDA cannot say, it will refuse the launch too, and give the reason then.
-    _ = cuda::cudaGetDevice(Some(&mut device));
+    let device = cuda::current_device().unwrap_or(0);
     USED[device as usize].call_once(prepare);
 }
 
 /// Waits for the current device and for every other that has run a kernel.
 pub fn synchronize() -> Result<(), Status> {
-    let mut current = 0;
-    cuda::cudaGetDevice(Some(&mut current)).result()?;
+    let current = cuda::current_device()?;
     for (device, used) in (0..).zip(&USED) {
         if device != current && used.is_completed() {
             cuda::cudaSetDevice(device).result()?;

@@ -11,7 +11,7 @@ thread_local! {
 
 /// Runs the body of an exported function. A failure stays as the last error until it is collected.
 pub(super) fn call(body: impl FnOnce() -> Result<(), Status>) -> Status {
-    body().inspect_err(|&status| LAST_ERROR.set(status)).err().unwrap_or(Status::SUCCESS)
+    Status::of(body().inspect_err(|&status| LAST_ERROR.set(status)))
 }
 
 /// The same, for a function whose result goes through a pointer.

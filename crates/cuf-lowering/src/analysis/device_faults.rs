@@ -2,11 +2,12 @@
 
 use cuf_ir::dialect::Procedure;
 use cuf_ir::dialect::cuf::{DataAttr, KernelLaunch};
-use cuf_ir::dialect::fir::{Declare, Global};
-use cuf_ir::{Op, Rejection, Set, Side, Unit, Value, names};
+use cuf_ir::dialect::fir::Global;
+use cuf_ir::{Op, Rejection, Set, Side, Unit, names};
 use cuf_kernel_detect::{Node, Reach, Registrable, Root, Usage};
 
 use super::launches::launched_kernel;
+use super::mentions::mentions;
 
 #[derive(Debug, thiserror::Error)]
 enum Fault {
@@ -58,12 +59,8 @@ fn symbol_faults(unit: Unit<'_>) -> Vec<Rejection> {
     faults
 }
 
-/// Flang takes a variable's address where the variable is declared, which may be another file.
 fn first_mention(address: Op<'_>) -> Op<'_> {
-    let declarations: Vec<_> = address.users().filter(|user| user.is::<Declare>()).collect();
-    let is_mention = |op: &Op<'_>| op.results().any(Value::is_used) || !op.has_no_effect();
-    let mentions: Set<Op<'_>> =
-        declarations.into_iter().flat_map(Op::users).filter(is_mention).collect();
+    let mentions: Set<Op<'_>> = mentions(address).collect();
     let mut body = address.parent().into_iter().flat_map(Op::descendants);
     body.find(|op| mentions.contains(op)).unwrap_or(address)
 }
@@ -100,9 +97,7 @@ fn registration_faults(unit: Unit<'_>) -> Vec<Rejection> {
     let mut faults: Vec<_> = variables.map(|global| unregistered_variable(unit, global)).collect();
 
     if let Some(manifest) = manifest {
-        let registered: Set<&str> = manifest.kernels.into_iter().collect();
-        let kernels = Registrable::of(unit).kernels.into_iter().map(|kernel| kernel.symbol);
-        let kernels = kernels.filter(|kernel| !registered.contains(kernel.name()));
+        let kernels = Registrable::of(unit).kernels_missing_from(&manifest);
         faults.extend(
             kernels
                 .map(|kernel| kernel.op().reject(Fault::UnregisteredKernel(kernel.name().into()))),

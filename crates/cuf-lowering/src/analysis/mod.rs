@@ -3,5 +3,6 @@
 pub(crate) mod device_faults;
 pub(crate) mod host_access;
 pub(crate) mod launches;
+pub(crate) mod mentions;
 pub(crate) mod placement;
 pub(crate) mod residence;

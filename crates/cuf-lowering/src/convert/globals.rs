@@ -5,10 +5,11 @@
 
 use cuf_abi::runtime;
 use cuf_ir::dialect::cuf::{DeviceAddress, SyncDescriptor};
-use cuf_ir::dialect::fir::{AddressOf, Call, Convert, Declare, Dispatch, Global, Store};
+use cuf_ir::dialect::fir::{AddressOf, Call, Convert, Dispatch, Global, Store};
 use cuf_ir::{Builder, Editor, Op, Rejection, Side, Value};
 
 use super::Planner;
+use crate::analysis::mentions::mentions;
 use crate::analysis::placement::is_host_code;
 
 /// An operation whose result becomes the address at which the data really is.
@@ -107,10 +108,9 @@ impl<'u> Address<'u> {
     }
 }
 
-/// A failure should name a line of this procedure, not the variable's declaration in a module file.
+/// Goes by line, since walking the procedure for each of its variables would be quadratic.
 fn first_statement(address: Op<'_>) -> Op<'_> {
-    let uses = address.users().filter(|user| user.is::<Declare>()).flat_map(Op::users);
-    let placed = uses.filter_map(|user| Some((user.location().position()?, user)));
+    let placed = mentions(address).filter_map(|user| Some((user.location().position()?, user)));
     placed.min_by_key(|(at, _)| (at.line, at.column)).map_or(address, |(_, user)| user)
 }
 

@@ -260,8 +260,7 @@ pub fn property(which: i32, device: i32) -> Result<i32, Status> {
 /// Made from attributes, whose numbers ROCm 6 kept when it changed its own structure.
 pub fn cudaGetDeviceProperties(properties: Option<&mut DeviceProperties>, device: i32) -> Status {
     let Some(properties) = properties else { return remember(Status::INVALID_VALUE) };
-    let found = describe(device).map(|found| *properties = found);
-    remember(found.err().unwrap_or(Status::SUCCESS))
+    remember(Status::of(describe(device).map(|found| *properties = found)))
 }
 
 fn describe(device: i32) -> Result<DeviceProperties, Status> {
@@ -294,7 +293,7 @@ fn describe(device: i32) -> Result<DeviceProperties, Status> {
         memPitch: size(58)?,
         memoryBusWidth: int(59)?,
         minor: int(61)?,
-        multiProcessorCount: int(63)?,
+        multiProcessorCount: int(ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         pageableMemoryAccess: int(65)?,
         pciBusID: int(67)?,
         pciDeviceID: int(68)?,

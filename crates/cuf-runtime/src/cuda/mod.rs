@@ -42,13 +42,17 @@ impl Status {
     pub const SHARED_OBJECT_INIT_FAILED: Self = Self(303);
     pub const INVALID_RESOURCE_HANDLE: Self = Self(400);
     pub const NOT_READY: Self = Self(600);
-    pub const LAUNCH_OUT_OF_RESOURCES: Self = Self(701);
     pub const NOT_SUPPORTED: Self = Self(801);
     pub const SYSTEM_DRIVER_MISMATCH: Self = Self(803);
     pub const INVALID_CLUSTER_SIZE: Self = Self(912);
 
     pub fn result(self) -> Result<(), Self> {
         if self == Self::SUCCESS { Ok(()) } else { Err(self) }
+    }
+
+    /// The inverse of [`Self::result`].
+    pub fn of(result: Result<(), Self>) -> Self {
+        result.err().unwrap_or(Self::SUCCESS)
     }
 
     /// Whether the machine is at fault rather than the program.
@@ -62,6 +66,11 @@ impl fmt::Display for Status {
         // SAFETY: CUDA has a static string for every number, known or not.
         f.write_str(&unsafe { CStr::from_ptr(cudaGetErrorString(*self)) }.to_string_lossy())
     }
+}
+
+pub(crate) fn current_device() -> Result<i32, Status> {
+    let mut device = 0;
+    cudaGetDevice(Some(&mut device)).result().map(|()| device)
 }
 
 /// Zero is the default stream.

@@ -28,7 +28,7 @@ fn invalid_value() -> Status {
 }
 
 fn status(body: impl FnOnce() -> Result<(), Status>) -> Status {
-    body().err().unwrap_or(Status::SUCCESS)
+    Status::of(body())
 }
 
 struct Buffer(Descriptor);

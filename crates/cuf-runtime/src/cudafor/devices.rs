@@ -12,7 +12,7 @@ struct Properties {
 
 #[unsafe(no_mangle)]
 extern "C" fn cufkitGetDeviceProperties(properties: &mut Properties, device: i32) -> Status {
-    describe(properties, device).err().unwrap_or(Status::SUCCESS)
+    Status::of(describe(properties, device))
 }
 
 fn describe(Properties { current, dropped }: &mut Properties, device: i32) -> Result<(), Status> {

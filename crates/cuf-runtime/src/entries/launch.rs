@@ -129,10 +129,9 @@ impl Chevrons {
     }
 
     fn resident_blocks(&self, kernel: Address) -> Result<u32, Status> {
-        let (mut device, mut processors, mut blocks) = (0, 0, 0);
+        let (device, mut processors, mut blocks) = (cuda::current_device()?, 0, 0);
         let threads = volume(dim3(self.block)).try_into().unwrap_or(i32::MAX);
         let shared_bytes = self.shared_bytes as u32 as usize;
-        cuda::cudaGetDevice(Some(&mut device)).result()?;
         cuda::cudaDeviceGetAttribute(
             Some(&mut processors),
             cuda::ATTRIBUTE_MULTIPROCESSOR_COUNT,

@@ -1,13 +1,12 @@
 //! The link: one image from the objects' device code, its wrapper, the runtime, and the host's linker.
 
-use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use cufkit::codegen::{self, Architecture, DeviceUnit, Resolution, Tools};
 use cufkit::passes::AddOffloadWrapper;
 use cufkit::{Context, Module, Output, Pipeline, Rejection};
 
-use crate::options::{Item, Options};
+use crate::options::{Item, Options, joined};
 use crate::{Failure, Session, link_inputs};
 
 #[derive(Debug, thiserror::Error)]
@@ -84,10 +83,6 @@ pub fn link(session: &Session<'_>, items: &[Item]) -> Result<(), Failure> {
 fn uses_device(resolution: &Resolution) -> bool {
     resolution.units().next().is_some()
         || resolution.needs(|name| name.starts_with(b"_FortranACUF"))
-}
-
-fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
-    [flag.as_ref(), value.as_ref()].into_iter().collect()
 }
 
 /// What was chosen for the link, or else what the objects were compiled for, or else the default.

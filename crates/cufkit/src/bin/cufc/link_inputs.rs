@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cufkit::codegen::LinkInput;
 
-use crate::options::{Item, Options};
+use crate::options::{Item, Options, joined};
 
 const SYSTEM_FOLDERS: [&str; 5] =
     ["/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib", "/lib"];
@@ -42,7 +42,7 @@ fn linker_words(item: &Item) -> Vec<OsString> {
     match item {
         Item::Source(_) => Vec::new(),
         Item::File(path) => vec![path.into()],
-        Item::Library(name) => vec![["-l".as_ref(), name.as_os_str()].into_iter().collect()],
+        Item::Library(name) => vec![joined("-l", name)],
         Item::Word(word) => {
             // Any other name may be the value of a flag.
             let is_input = |path: &Path| {

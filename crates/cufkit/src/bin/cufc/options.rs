@@ -117,6 +117,11 @@ const WITH_SEPARATE_VALUE: [&str; 6] =
 /// The linker's flags that a driver takes with the next word as their value.
 const FOR_LINKER: [&str; 5] = ["-rpath", "-z", "-u", "-T", "-e"];
 
+/// A flag with its value, as one word.
+pub fn joined(flag: &str, value: impl AsRef<OsStr>) -> OsString {
+    [flag.as_ref(), value.as_ref()].into_iter().collect()
+}
+
 /// `@FILE` stands for the words in that file, quoted as for a shell.
 fn expand(word: &OsStr) -> Result<Vec<OsString>, Error> {
     let Some(path) = word.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes) else {

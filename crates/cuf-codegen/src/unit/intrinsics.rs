@@ -1,5 +1,6 @@
 //! Device intrinsics become calls of the device library, which each target has its own of.
 
+use cuf_ir::dialect::arith::Relation;
 use cuf_ir::dialect::builtin::ConversionCast;
 use cuf_ir::dialect::fir::Convert;
 use cuf_ir::dialect::llvm::{CompareExchange, Member};
@@ -69,9 +70,10 @@ impl<'u> Intrinsics<'u> {
 
     pub(super) fn apply(self, edit: &mut Editor<'u>) {
         for (op, name) in self.calls {
-            let (operands, result) = (op.operands().collect::<Vec<_>>(), op.results().next());
-            let answer =
-                call_builtin(&mut edit.before(op), &name, &operands, result.map(Value::ty));
+            let (b, result) = (&mut edit.before(op), op.results().next());
+            let operands: Vec<_> =
+                op.operands().map(|operand| whole_predicate(b, operand)).collect();
+            let answer = call_builtin(b, &name, &operands, result.map(Value::ty));
             result.into_iter().zip(answer).for_each(|(old, new)| edit.replace_uses(old, new));
             edit.erase(op);
         }
@@ -85,6 +87,15 @@ impl<'u> Intrinsics<'u> {
             let old = b.llvm_bitcast(old, number.result().ty());
             edit.replace(*number, old);
         }
+    }
+}
+
+/// Flang 22 keeps only the lowest bit of a vote's integer predicate. Any bit must count.
+fn whole_predicate<'u>(b: &mut Builder<'_, 'u>, operand: Value<'u>) -> Value<'u> {
+    let narrowed = operand.defined_by::<Convert>().filter(|_| operand.ty() == b.cx().integer(1));
+    match narrowed.map(Convert::input).filter(|input| input.ty().is_signless_integer()) {
+        Some(predicate) => b.compare_with(Relation::NotEqual, predicate, 0),
+        None => operand,
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use cuf_ir::Rejection;
 use tempfile::TempPath;
 
+use super::remove_if_interrupted;
 use crate::files::{cannot_open, describe};
 
 /// A file, or standard output for `-`. A file is replaced only by [`Output::commit`].
@@ -78,6 +79,7 @@ fn open(path: &Path, mode: Option<u32>) -> io::Result<Opened> {
     let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
     let (file, temporary) =
         tempfile::Builder::new().prefix(".cufkit").make_in(folder, create)?.into_parts();
+    remove_if_interrupted(&temporary);
     Ok((Box::new(file), Some((temporary, path))))
 }
 

@@ -47,6 +47,7 @@ fn main() -> ExitCode {
             _ => run(&Options::parse(&words)?),
         }
     });
+    cufkit::programs::end_if_interrupted();
     match outcome.unwrap_or_else(|panic| Err(Rejection::from_panic("cufc", &*panic).into())) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Rejected(rejection)) => Renderer::new("cufc").report(&rejection),
@@ -63,6 +64,7 @@ fn run(options: &Options) -> Result<(), Failure> {
     }
     options.check()?;
     let scratch = Tools::scratch_folder()?;
+    cufkit::programs::remove_if_interrupted(scratch.path());
     let session = Session { options, scratch: scratch.path(), assets: assets::unpack()? };
 
     let mut items = options.items.clone();

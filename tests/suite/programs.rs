@@ -93,8 +93,8 @@ fn every_program_builds_for_nvidia() {
 
 #[test]
 fn every_program_builds_for_amd() {
-    const REFUSED: [&str; 3] =
-        ["directed_roundings.cuf", "warp_agreement.cuf", "warp_shuffles.cuf"];
+    const REFUSED: [&str; 4] =
+        ["directed_roundings.cuf", "warp_agreement.cuf", "warp_shuffles.cuf", "warp_votes.cuf"];
     check_all(
         |program| !REFUSED.iter().any(|name| program.ends_with(name)),
         |program| {

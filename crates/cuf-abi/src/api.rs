@@ -93,6 +93,8 @@ macro_rules! with_cuda_calls {
                 bytes: usize, stream: Stream
             );
             cudaMemset = hipMemset(to: *mut c_void, byte: i32, bytes: usize);
+            cudaMemsetAsync =
+                hipMemsetAsync(to: *mut c_void, byte: i32, bytes: usize, stream: Stream);
             cudaStreamDestroy = hipStreamDestroy(stream: Stream);
         }
     };

@@ -148,5 +148,5 @@ pub struct Votes {
 
 /// `u32 cufkitCpuExchange(const Thread *, u32 mask, u64 value, u64 values[WARP_SIZE])` waits for
 /// the unfinished lanes of the thread's warp that `mask` names. It stores the value that each
-/// brought, and answers the mask of those that came.
+/// brought, and answers the mask of those that came. An empty mask names all who bring one.
 pub const WARP_SIZE: usize = 32;

@@ -26,6 +26,7 @@ void BUILTIN(fence_block)(void);
 void BUILTIN(fence_device)(void);
 void BUILTIN(fence_system)(void);
 
+uint32_t BUILTIN(warp_active_lanes)(void);
 void BUILTIN(warp_barrier)(uint32_t mask);
 bool BUILTIN(vote_all)(uint32_t mask, bool vote);
 bool BUILTIN(vote_any)(uint32_t mask, bool vote);
@@ -36,6 +37,7 @@ uint32_t BUILTIN(match_any64)(uint32_t mask, uint64_t value);
 int32_t BUILTIN(clock)(void);
 int64_t BUILTIN(clock64)(void);
 int64_t BUILTIN(global_timer)(void);
+void BUILTIN(store_clock)(int64_t *clock) { *clock = BUILTIN(clock64)(); }
 
 // CUDA's atomic sum of a vector is atomic lane by lane.
 float BUILTIN(atomic_add_lane)(float *vector, int32_t lane, float term) {

@@ -130,6 +130,12 @@ bool BUILTIN(vote_all)(uint32_t mask, bool vote) { return lanes_with(false, mask
 uint32_t BUILTIN(match_any)(uint32_t mask, uint32_t value) { return lanes_with(value, mask, value); }
 uint32_t BUILTIN(match_any64)(uint32_t mask, uint64_t value) { return lanes_with(value, mask, value); }
 
+// Lanes are together if they call from one place.
+__attribute__((noinline)) uint32_t BUILTIN(warp_active_lanes)(void) {
+  uint64_t place = (uint64_t)__builtin_return_address(0);
+  return lanes_with(place, 0, place);
+}
+
 static uint32_t own_lane(void) { return (tid_x + ntid_x * (tid_y + ntid_y * tid_z)) % WARP_SIZE; }
 
 static uint64_t read_lane(uint64_t value, uint32_t lane, bool is_wide __attribute__((unused))) {

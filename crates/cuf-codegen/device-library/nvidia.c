@@ -46,6 +46,7 @@ int32_t BUILTIN(barrier_count)(int32_t vote) { return reduce_count(0, vote); }
 FORWARD(void, fence_block, "membar.cta", (void), ())
 FORWARD(void, fence_device, "membar.gl", (void), ())
 FORWARD(void, fence_system, "membar.sys", (void), ())
+FORWARD(uint32_t, warp_active_lanes, "activemask", (void), ())
 FORWARD(void, warp_barrier, "bar.warp.sync", (uint32_t mask), (mask))
 FORWARD(bool, vote_all, "vote.all.sync", (uint32_t mask, bool vote), (mask, vote))
 FORWARD(bool, vote_any, "vote.any.sync", (uint32_t mask, bool vote), (mask, vote))

@@ -34,8 +34,11 @@ static uint32_t source_xor(uint32_t lane, uint32_t bits, uint32_t width) {
   SHUFFLE(mode, i4, int32_t) SHUFFLE(mode, i8, int64_t) SHUFFLE(mode, r4, float) SHUFFLE(mode, r8, double)
 SHUFFLES(index) SHUFFLES(up) SHUFFLES(down) SHUFFLES(xor)
 
-uint32_t BUILTIN(vote_whole_warp)(int32_t vote) { return BUILTIN(vote_ballot)(-1, vote != 0); }
-uint32_t BUILTIN(vote_whole_warp_i4)(int32_t vote) { return BUILTIN(vote_whole_warp)(vote); }
+// The predicate is a logical, or with the suffix an integer.
+#define VOTE(name, masked)                                                                         \
+  uint32_t BUILTIN(name)(int32_t vote) { return BUILTIN(masked)(-1, vote != 0); }                  \
+  uint32_t BUILTIN(name##_i4)(int32_t vote) { return BUILTIN(name)(vote); }
+VOTE(vote_whole_warp, vote_ballot) VOTE(vote_all_of_warp, vote_all) VOTE(vote_any_of_warp, vote_any)
 
 #define MATCH_ALL(suffix, type)                                                                    \
   uint32_t BUILTIN(match_all##suffix)(uint32_t mask, type value) {                                 \

@@ -176,8 +176,10 @@ fn next_exchange(warp: &[Lane]) -> Option<u32> {
     let mut incomplete = None;
     while let Some(first) = members(unexamined).next() {
         let mask = warp[first].exchange_mask()?;
-        let expected = mask & lanes_where(warp, |lane| lane.fiber.is_some()) | 1 << first;
-        let group = expected & lanes_where(warp, |lane| lane.exchange_mask() == Some(mask));
+        let alike = lanes_where(warp, |lane| lane.exchange_mask() == Some(mask));
+        let named = if mask == 0 { alike } else { mask };
+        let expected = named & lanes_where(warp, |lane| lane.fiber.is_some()) | 1 << first;
+        let group = expected & alike;
         if group == expected {
             return Some(group);
         }

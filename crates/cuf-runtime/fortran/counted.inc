@@ -77,6 +77,22 @@ integer function SPECIFIC(fill)(devptr, value, count) result(status)
   status = fill_elements(devptr, value, int(count, 8))
 end function
 
+integer function SPECIFIC(queue_fill)(devptr, value, count, stream) result(status)
+  type(*) :: devptr(..), value(..)
+  !dir$ ignore_tkr(dm) devptr
+  integer(KIND_OF_COUNT), intent(in) :: count
+  integer(cuda_stream_kind), intent(in), optional :: stream
+  status = fill_elements(devptr, value, int(count, 8), stream_or_default(stream))
+end function
+
+integer function SPECIFIC(queue_fill_plain)(devptr, value, count, stream) result(status)
+  type(*) :: devptr(..), value(..)
+  !dir$ ignore_tkr(dm) devptr
+  integer(KIND_OF_COUNT), intent(in) :: count
+  integer(4), intent(in) :: stream
+  status = fill_elements(devptr, value, int(count, 8), int(stream, 8))
+end function
+
 integer function SPECIFIC(copy_peer)(dst, dstdev, src, srcdev, count) result(status)
   type(*) :: dst(..), src(..)
   !dir$ ignore_tkr(dm) dst, (dm) src

@@ -17,10 +17,11 @@ interface
     integer(c_int64_t), intent(in), optional :: stream
   end function
 
-  integer(c_int) function fill_elements(devptr, value, count) bind(c, name="cufkitMemset")
+  integer(c_int) function fill_elements(devptr, value, count, stream) bind(c, name="cufkitMemset")
     import
     type(*) :: devptr(..), value(..)
     integer(c_int64_t), value :: count
+    integer(c_int64_t), intent(in), optional :: stream
   end function
 
   integer(c_int) function copy_to_peer(dst, dstdev, src, srcdev, count, stream) bind(c, name="cufkitMemcpyPeer")

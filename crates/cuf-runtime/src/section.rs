@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::ptr;
 
-use crate::cuda::{self, CopyKind, MemoryType, PointerAttributes, Status};
+use crate::cuda::{self, CopyKind, MemoryType, PointerAttributes, Status, Stream};
 
 /// A fill starts with this much from the host, which saves the smallest doublings.
 const SEED_BYTES: usize = 64 << 10;
@@ -270,6 +270,28 @@ unsafe fn fill_run(run: *mut u8, bytes: usize, element: &[u8]) -> Result<(), Sta
         copy_bytes(run, seed.as_ptr(), seed.len())?;
         doublings(seed.len(), bytes)
             .try_for_each(|(done, more)| copy_bytes(run.wrapping_add(done), run, more))
+    }
+}
+
+/// Sets the first element byte by byte, since a copy could outlive `element`, and doubles that.
+///
+/// # Safety
+/// `run` leads to `bytes` of live storage, a whole number of elements, and the stream exists.
+pub(crate) unsafe fn queue_fill(
+    run: *mut u8,
+    bytes: usize,
+    element: &[u8],
+    stream: Stream,
+) -> Result<(), Status> {
+    let at = |offset| run.wrapping_add(offset).cast();
+    // SAFETY: the first element and each doubling stay inside the run.
+    unsafe {
+        for (offset, &byte) in element.iter().enumerate().take(bytes) {
+            cuda::cudaMemsetAsync(at(offset), byte.into(), 1, stream).result()?;
+        }
+        doublings(element.len(), bytes).try_for_each(|(done, more)| {
+            cuda::cudaMemcpyAsync(at(done), at(0), more, CopyKind::DEFAULT, stream).result()
+        })
     }
 }
 

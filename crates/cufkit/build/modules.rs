@@ -1,8 +1,8 @@
 //! The Fortran modules.
 //!
-//! Device procedures use `cudadevice` without saying so, and Flang's lacks the shuffles. A module
-//! file is valid Fortran, so ours is the installed one with those added. `cooperative_groups` gets
-//! its barriers in the same way.
+//! Device procedures use `cudadevice` without saying so, and Flang's lacks the shuffles and some
+//! votes. A module file is valid Fortran, so ours is the installed one with those added.
+//! `cooperative_groups` gets its barriers in the same way.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -22,6 +22,19 @@ const SHUFFLES: [(&str, &str, &str); 4] = [
 
 const SHUFFLED_TYPES: [(&str, &str); 4] =
     [("i4", "integer(4)"), ("i8", "integer(8)"), ("r4", "real(4)"), ("r8", "real(8)")];
+
+/// Each vote of a whole warp, with its builtin and the type of its result.
+const VOTES: [(&str, &str, &str); 3] = [
+    ("ballot", "vote_whole_warp", "integer"),
+    ("allthreads", "vote_all_of_warp", "logical"),
+    ("anythread", "vote_any_of_warp", "logical"),
+];
+
+/// Each name that has one specific, with the fields of that [`Specific`].
+const OTHERS: [(&str, &str, &str, &str, &str); 2] = [
+    ("activemask", "warp_active_lanes", "integer(4) function", "", ""),
+    ("gpu_time", "store_clock", "subroutine", "clock", "integer(8), intent(out) :: clock"),
+];
 
 /// Each type of group, with its barrier in the device library.
 const GROUP_BARRIERS: [(&str, &str); 3] = [
@@ -109,13 +122,21 @@ fn additions() -> String {
             }),
         )
     });
-    let ballots = [("", "logical"), ("_i4", "integer")].map(|(suffix, ty)| Specific {
-        builtin: format!("vote_whole_warp{suffix}"),
-        kind: "integer(4) function".into(),
-        dummies: "pred".into(),
-        declarations: format!("{ty}(4), value :: pred"),
+    let votes = VOTES.map(|(name, builtin, result)| {
+        let specifics = [("", "logical"), ("_i4", "integer")].map(|(suffix, ty)| Specific {
+            builtin: format!("{builtin}{suffix}"),
+            kind: format!("{result}(4) function"),
+            dummies: "pred".into(),
+            declarations: format!("{ty}(4), value :: pred"),
+        });
+        generic(name, specifics)
     });
-    shuffles.concat() + &generic("ballot", ballots)
+    let others = OTHERS.map(|(name, builtin, kind, dummies, declarations)| {
+        let [builtin, kind, dummies, declarations] =
+            [builtin, kind, dummies, declarations].map(String::from);
+        generic(name, [Specific { builtin, kind, dummies, declarations }])
+    });
+    shuffles.concat() + &votes.concat() + &others.concat()
 }
 
 fn group_barriers() -> String {

@@ -24,6 +24,20 @@ pub unsafe extern "C" fn cudaMemset(to: *mut c_void, byte: i32, bytes: usize) ->
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudaMemsetAsync(
+    to: *mut c_void,
+    byte: i32,
+    bytes: usize,
+    stream: Stream,
+) -> Status {
+    call(|| {
+        check_stream(stream)?;
+        // SAFETY: the same contract.
+        unsafe { cudaMemset(to, byte, bytes) }.result()
+    })
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudaMemcpy(
     to: *mut c_void,
     from: *const c_void,

@@ -4,7 +4,7 @@ use cuf_abi::runtime::types::ConstDescriptor;
 
 use super::buffer::{Buffer, invalid_value, refuse, status};
 use crate::cuda::{self, CopyKind, Place, Status, Stream};
-use crate::section::{Axis, Section};
+use crate::section::{self, Axis, Section};
 
 /// The direction is checked, but the addresses decide it: a plain 0 in its place may be a stream.
 ///
@@ -84,6 +84,7 @@ unsafe extern "C" fn cufkitMemset(
     to: ConstDescriptor,
     value: ConstDescriptor,
     count: i64,
+    stream: Option<&Stream>,
 ) -> Status {
     status(|| {
         // SAFETY: the module passes descriptors.
@@ -93,11 +94,21 @@ unsafe extern "C" fn cufkitMemset(
         // Zero has the same bits in every type.
         if to.is_pointer() || element.iter().all(|&byte| byte == 0) {
             let byte = element.first().map_or(0, |&byte| byte.into());
-            // SAFETY: the program answers for the count.
-            return unsafe { cuda::cudaMemset(base, byte, bytes) }.result();
+            // SAFETY: the program answers for the count and the handle.
+            return unsafe {
+                match stream {
+                    Some(&stream) => cuda::cudaMemsetAsync(base, byte, bytes, stream),
+                    None => cuda::cudaMemset(base, byte, bytes),
+                }
+            }
+            .result();
         }
         if !to.has_type_of(&value) {
             return Err(refuse("a value of another type than the array"));
+        }
+        if let Some(&stream) = stream {
+            // SAFETY: the program answers for the count and the handle.
+            return unsafe { section::queue_fill(base.cast(), bytes, element, stream) };
         }
         let axes = vec![Axis { extent: count as usize, stride: element_bytes as isize }];
         // SAFETY: the program answers for the count, and the value has an element's size.

@@ -47,7 +47,7 @@ struct Patch {
     new: &'static str,
 }
 
-const PATCHES: [Patch; 3] = [
+const PATCHES: [Patch; 4] = [
     // Flang has no setting for this list, and generics in `cudafor` are no substitute: they would
     // capture constant expressions and device code, and clash with any variable named `sum`.
     Patch {
@@ -61,6 +61,12 @@ const PATCHES: [Patch; 3] = [
         member: "mod-file.cpp.o",
         old: "_ZN7Fortran6parser7Parsing5ParseERN4llvm11raw_ostreamE",
         new: "cufParseModuleFile",
+    },
+    Patch {
+        archive: "libFortranLower.a",
+        member: "Bridge.cpp.o",
+        old: "_ZN3cuf8KernelOp6createERN4mlir9OpBuilderENS1_8LocationENS1_10ValueRangeES5_NS1_5ValueES5_S5_S5_NS1_11IntegerAttrES5_NS1_9ArrayAttrE",
+        new: "cufCreateKernelLoop",
     },
     Patch {
         archive: "libFIRDialect.a",

@@ -19,6 +19,7 @@ macro_rules! with_cuda_calls {
                 leastPriority: Out<i32>, greatestPriority: Out<i32>
             );
             cudaDeviceSetCacheConfig = hipDeviceSetCacheConfig(cacheconfig: i32);
+            cudaDeviceSetSharedMemConfig = hipDeviceSetSharedMemConfig(config: i32);
             cudaDeviceSynchronize = hipDeviceSynchronize();
             cudaDriverGetVersion = hipDriverGetVersion(iversion: Out<i32>);
             cudaEventCreate = hipEventCreate(event: Out<Event>);

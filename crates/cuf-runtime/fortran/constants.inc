@@ -27,5 +27,7 @@ integer, parameter :: cudaLimitStackSize = 0, cudaLimitPrintfFifoSize = 1, cudaL
 
 integer, parameter :: cudaFuncCachePreferNone = 0, cudaFuncCachePreferShared = 1
 integer, parameter :: cudaFuncCachePreferL1 = 2, cudaFuncCachePreferEqual = 3
+integer, parameter :: cudaSharedMemBankSizeDefault = 0, cudaSharedMemBankSizeFourByte = 1
+integer, parameter :: cudaSharedMemBankSizeEightByte = 2
 integer, parameter :: cudaFuncAttributeMaxDynamicSharedMemorySize = 8
 integer, parameter :: cudaFuncAttributePreferredSharedMemoryCarveout = 9

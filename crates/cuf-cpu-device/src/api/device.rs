@@ -101,6 +101,11 @@ pub extern "C" fn cudaDeviceSetCacheConfig(preference: i32) -> Status {
     call(|| require((0..=3).contains(&preference), Status::INVALID_VALUE))
 }
 
+#[unsafe(no_mangle)]
+pub extern "C" fn cudaDeviceSetSharedMemConfig(bank_size: i32) -> Status {
+    call(|| require((0..=2).contains(&bank_size), Status::INVALID_VALUE))
+}
+
 /// A device is not its own peer.
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaDeviceCanAccessPeer(can: Option<&mut i32>, device: i32, peer: i32) -> Status {

@@ -2,6 +2,7 @@
 //! written them. The kernel never gets a pointer to host memory.
 
 mod accesses;
+mod bounds;
 mod captures;
 mod exposure;
 mod geometry;
@@ -79,6 +80,10 @@ enum Error {
         "the kernel loop may reallocate {0}; assign to a variable that is not allocatable, or to a section"
     )]
     Reallocated(String),
+    #[error(
+        "the bounds of an inner loop use {0}, which changes within the kernel loop; leave that loop out of the directive, with a smaller n in do(n)"
+    )]
+    VaryingBound(String),
     #[error("cannot reduce {name}: {cause}")]
     Size { name: String, cause: layout::Error },
 }
@@ -118,6 +123,7 @@ impl Pass for OutlineKernelLoops {
             let captures = Captures::of(nest, &residences)?;
             let repetition = Repetition::of(nest)?;
             let inputs = roles::assign(nest, &captures, &effects, &repetition.jumps)?;
+            bounds::check(nest, &inputs)?;
             let kernel = fresh_name(unit, host, numbers.entry(host).or_default());
             for input in inputs.iter().filter(|input| !input.place.residence.variable.is_empty()) {
                 debug!("{kernel}: {} is {}", input.place.residence.name(), input.role);

@@ -1,14 +1,17 @@
-//! The host works out every bound once, before the launch. So the nest must be a rectangle, which
-//! the frontend does not check.
+//! The host works out every bound once, before the launch, as an integer. So the nest must be a
+//! rectangle of whole numbers, which the frontend does not check.
 
 use cuf_ir::dialect::cuf::KernelLoop;
-use cuf_ir::dialect::fir::{Alloca, Declare};
-use cuf_ir::{Op, Rejection, Set, Value};
+use cuf_ir::dialect::fir::{Alloca, Convert, Declare, Store};
+use cuf_ir::{Op, Rejection, Set, TypeKind, Value};
 
 use super::Error;
 use super::roles::Input;
 
 pub(super) fn check<'u>(nest: KernelLoop<'u>, inputs: &[Input<'u>]) -> Result<(), Rejection> {
+    if nest.entry().is_some_and(|entry| entry.arguments().any(sets_real_variable)) {
+        return Err(nest.reject(Error::RealIndex));
+    }
     let inner_ranges = nest.ranges().into_iter().skip(1);
     let sources = sources(inner_ranges.flat_map(|range| [range.first, range.last, range.step]));
     let varies = |input: &&Input<'u>| {
@@ -18,6 +21,14 @@ pub(super) fn check<'u>(nest: KernelLoop<'u>, inputs: &[Input<'u>]) -> Result<()
         Some(input) => Err(nest.reject(Error::VaryingBound(input.place.residence.name()))),
         None => Ok(()),
     }
+}
+
+fn sets_real_variable(index: Value<'_>) -> bool {
+    let converted = index.users().filter(|user| user.is::<Convert>()).map(Op::result);
+    converted
+        .filter(|value| matches!(value.ty().kind(), TypeKind::Float { .. }))
+        .flat_map(|value| value.users().filter_map(Op::cast::<Store>))
+        .any(|store| store.address().defined_by::<Declare>().is_some())
 }
 
 /// What the values are computed from, as far back as the program's variables.

@@ -84,6 +84,8 @@ enum Error {
         "the bounds of an inner loop use {0}, which changes within the kernel loop; leave that loop out of the directive, with a smaller n in do(n)"
     )]
     VaryingBound(String),
+    #[error("the index of a kernel loop must be an integer")]
+    RealIndex,
     #[error("cannot reduce {name}: {cause}")]
     Size { name: String, cause: layout::Error },
 }

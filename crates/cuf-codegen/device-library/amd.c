@@ -7,6 +7,7 @@
 #include "gpu/fortran.h"
 
 #include "cache_hints.h"
+#include "clock.h"
 #include "groups.h"
 #include "libdevice.h"
 

@@ -37,7 +37,6 @@ uint32_t BUILTIN(match_any64)(uint32_t mask, uint64_t value);
 int32_t BUILTIN(clock)(void);
 int64_t BUILTIN(clock64)(void);
 int64_t BUILTIN(global_timer)(void);
-void BUILTIN(store_clock)(int64_t *clock) { *clock = BUILTIN(clock64)(); }
 
 // CUDA's atomic sum of a vector is atomic lane by lane.
 float BUILTIN(atomic_add_lane)(float *vector, int32_t lane, float term) {

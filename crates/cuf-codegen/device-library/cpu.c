@@ -3,6 +3,7 @@
 #include "builtins.h"
 
 #include "cache_hints.h"
+#include "clock.h"
 #include "groups.h"
 #include "libdevice.h"
 #include "roundings.h"

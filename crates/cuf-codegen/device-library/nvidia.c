@@ -6,6 +6,7 @@
 #include "gpu/fortran.h"
 
 #include "cache_hints.h"
+#include "clock.h"
 #include "groups.h"
 
 int vprintf(const char *format, const void *arguments);

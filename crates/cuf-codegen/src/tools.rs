@@ -116,10 +116,15 @@ impl Tools {
         write_file(&path, bytes).map(|()| path)
     }
 
-    /// A fresh folder, which is removed when this is dropped.
-    pub fn scratch_folder() -> Result<TempDir, Rejection> {
-        let folder = tempfile::Builder::new().prefix("cufc-").tempdir();
+    /// A fresh folder in `parent`, which is removed when this is dropped.
+    pub fn scratch_folder(parent: &Path) -> Result<TempDir, Rejection> {
+        let folder = tempfile::Builder::new().prefix("cufc-").tempdir_in(parent);
         folder.map_err(|error| Rejection::unlocated(Error::Scratch(error)))
+    }
+
+    /// Where the intermediate files are.
+    pub(crate) fn folder(&self) -> &Path {
+        self.stem.parent().unwrap_or(Path::new("."))
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Rejection> {

@@ -140,19 +140,13 @@ fn plan_procedure<'u>(
 /// The frontend calls the runtime for an array, and copies a constant to a scalar.
 fn default_initialisation(variable: SharedMemory<'_>) -> Option<Op<'_>> {
     variable.result().ty().record()?;
-    let mut pending: Vec<_> = variable.users().collect();
-    while let Some(user) = pending.pop() {
+    let renames = |user: Op<'_>| user.is::<Declare>() || user.is::<Embox>() || user.is::<Convert>();
+    variable.users_through(renames).find(|user| {
         let source =
             user.cast::<CopyMemory>().and_then(|copy| copy.source().defined_by::<AddressOf>());
-        if user.is::<Declare>() || user.is::<Embox>() || user.is::<Convert>() {
-            pending.extend(user.users());
-        } else if user.cast().and_then(Call::callee) == Some("_FortranAInitialize")
+        user.cast().and_then(Call::callee) == Some("_FortranAInitialize")
             || source.is_some_and(|constant| constant.symbol().ends_with("DerivedInit"))
-        {
-            return Some(user);
-        }
-    }
-    None
+    })
 }
 
 fn classify<'u>(

@@ -5,12 +5,12 @@
 use std::ptr;
 
 use cuf_abi::Allocator;
+use cuf_abi::MAX_RANK;
 use cuf_abi::runtime::types::{DescriptorHeader, Dimension};
 
 use crate::flang::DerivedType;
 use crate::section::{Axis, Section};
 
-use cuf_abi::MAX_RANK;
 const HAS_ADDENDUM: u8 = 1;
 const ALLOCATOR_MASK: u8 = 0b1110;
 const POINTER: u8 = 1;

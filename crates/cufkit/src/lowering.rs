@@ -89,9 +89,8 @@ impl Lowering {
         name: &str,
         format: Format,
     ) -> Result<Lowered, Rejection> {
-        if input.len() > limits::MAX_INPUT_BYTES {
-            return Err(Rejection::unlocated(limits::Excess::Size));
-        }
+        // Parsing checks this too, but only once the input has been copied.
+        limits::check_size(input)?;
         stacker::grow(STACK_BYTES, || {
             let context = Context::new();
             let mut module = Module::parse(context.as_melior(), input.into(), name)

@@ -118,7 +118,7 @@ impl Target for Nvidia {
 
     /// `fatbinary` splits file names at commas and quotes, so it gets plain ones in a folder of its own.
     fn bundle(parts: &[(Architecture, Vec<PathBuf>)], tools: &Tools) -> Result<Vec<u8>, Rejection> {
-        let folder = Tools::scratch_folder()?;
+        let folder = Tools::scratch_folder(tools.folder())?;
         let program = std::path::absolute(cuda_part(tools, "bin/fatbinary")?)
             .map_err(Rejection::unlocated)?;
         let mut command = Command::new(program);

@@ -37,9 +37,8 @@ impl<'c> Module<'c> {
             source.drain(..BYTE_ORDER_MARK.len());
         }
         let (length, is_bytecode) = (source.len(), source.starts_with(BYTECODE_MAGIC));
-        if length > limits::MAX_INPUT_BYTES {
-            return Err(Rejection::unlocated(limits::Excess::Size));
-        } else if !is_bytecode {
+        limits::check_size(&source)?;
+        if !is_bytecode {
             limits::check_text(&source, name)?;
         }
         // MLIR's lexer reads one byte past the end, and stops there only if it is a NUL.

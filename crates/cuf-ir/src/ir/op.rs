@@ -100,6 +100,17 @@ impl<'u> Op<'u> {
         self.results().flat_map(Value::users)
     }
 
+    /// Its users, with the users of each one that `passes_on` its operand in that one's place.
+    pub fn users_through(self, passes_on: fn(Self) -> bool) -> impl Iterator<Item = Self> {
+        let mut pending: Vec<_> = self.users().collect();
+        std::iter::from_fn(move || {
+            while let Some(user) = pending.pop_if(|user| passes_on(*user)) {
+                pending.extend(user.users());
+            }
+            pending.pop()
+        })
+    }
+
     pub(crate) fn attr(self, name: &str) -> Option<Attr<'u>> {
         // SAFETY: the handle is live; a missing attribute comes back null.
         unsafe {

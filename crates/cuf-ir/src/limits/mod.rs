@@ -23,6 +23,10 @@ pub enum Excess {
     Expansion,
 }
 
+pub fn check_size(input: &[u8]) -> Result<(), Rejection> {
+    if input.len() > MAX_INPUT_BYTES { Err(Rejection::unlocated(Excess::Size)) } else { Ok(()) }
+}
+
 /// Diagnostics name the file `name`.
 pub fn check_text(text: &[u8], name: &str) -> Result<(), Rejection> {
     scan::scan(text).map_err(|(offset, excess)| {

@@ -25,15 +25,9 @@ pub(crate) fn needed(kernel: Procedure<'_>) -> impl Iterator<Item = Declare<'_>>
 }
 
 fn may_be_written(variable: Declare<'_>) -> bool {
-    let mut pending: Vec<_> = variable.users().collect();
-    while let Some(user) = pending.pop() {
-        if user.is::<Derivation>() || user.is::<Declare>() {
-            pending.extend(user.users());
-        } else if !user.is::<Load>() && !user.is::<Inquiry>() {
-            return true;
-        }
-    }
-    false
+    variable
+        .users_through(|user| user.is::<Derivation>() || user.is::<Declare>())
+        .any(|user| !user.is::<Load>() && !user.is::<Inquiry>())
 }
 
 pub(crate) fn make<'u>(edit: &mut Editor<'u>, variable: Declare<'u>) {

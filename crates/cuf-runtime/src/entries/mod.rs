@@ -55,6 +55,5 @@ check_against_table! {
         _FortranACUFDataTransferDescDescNoRealloc,
         _FortranACUFDataTransferCstDesc,
         cufkitAssignRecords,
-
     }
 }

@@ -1,7 +1,7 @@
 //! Splits a row of threads where conditions such as `i <= n` change, so that most threads run a
 //! version without them. Masked stores are slow, and older processors have none.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use inkwell::IntPredicate::{self, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
 use inkwell::basic_block::BasicBlock;
@@ -88,16 +88,14 @@ fn add_versions<'c>(round: &Body<'c>) -> Guards {
     let (mut first, mut end, mut past) = (none, all, none);
     // A condition on the whole row counts as a guard where it is joined to one, or skips all the work.
     let (mut guarded, mut row_conditions) = (HashSet::new(), Vec::new());
-    let mut seen = HashMap::new();
+    let (mut seen, mut guarding) = (HashSet::new(), HashSet::new());
     for Wanted { comparison, outcome, branch, skips_all } in wanted {
-        match seen.get(&comparison) {
-            Some(&is_guard) => {
-                guarded.extend((is_guard || skips_all).then_some(branch));
-                continue;
-            }
-            None => seen.insert(comparison, false),
-        };
-        guarded.extend(skips_all.then_some(branch));
+        if skips_all || guarding.contains(&comparison) {
+            guarded.insert(branch);
+        }
+        if !seen.insert(comparison) {
+            continue;
+        }
         if let Some(value) = lines.flat(comparison) {
             row_conditions.push((comparison, outcome, branch, value));
         }
@@ -108,7 +106,7 @@ fn add_versions<'c>(round: &Body<'c>) -> Guards {
         };
         guards.has_any = true;
         guarded.insert(branch);
-        seen.insert(comparison, true);
+        guarding.insert(comparison);
         choices.push((comparison, is_inside, truth(outcome)));
         first = floor.map_or(first, |floor| cursor.extreme(SGT, first, floor));
         if outcome != outcome_below {

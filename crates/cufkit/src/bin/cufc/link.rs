@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use cufkit::programs::AddOffloadWrapper;
-use cufkit::programs::Output;
 use cufkit::programs::codegen::{self, Architecture, DeviceUnit, Resolution, Scope, Tools};
+use cufkit::programs::{AddOffloadWrapper, Output};
 use cufkit::{Context, DeviceBinary, Module, Pipeline, Rejection};
 
 use crate::options::{Item, Options, joined};
@@ -45,10 +44,11 @@ pub fn link(session: &Session<'_>, items: &[Item]) -> Result<(), Failure> {
         let mut wanted = link_inputs::undefined_symbols(items);
         wanted.extend((!options.is_shared).then(|| "main".into()));
         let resolution = Resolution::of(&link_inputs::find(options, items), &wanted)?;
-        if options.is_static() && uses_device(&resolution) {
+        let is_device_used = uses_device(&resolution);
+        if options.is_static() && is_device_used {
             return Err(Rejection::unlocated(Error::Static).into());
         }
-        needs_vendor = uses_device(&resolution)
+        needs_vendor = is_device_used
             || resolution
                 .needs(|name| name.starts_with(b"_QMcudafor") || name.starts_with(b"cufkit"));
         architectures = settle_architectures(architectures, &resolution, &tools)?;

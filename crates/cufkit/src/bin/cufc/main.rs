@@ -63,7 +63,7 @@ fn run(options: &Options) -> Result<(), Failure> {
         return Ok(output.commit()?);
     }
     options.check()?;
-    let scratch = Tools::scratch_folder()?;
+    let scratch = Tools::scratch_folder(&std::env::temp_dir())?;
     cufkit::programs::remove_if_interrupted(scratch.path());
     let session = Session { options, scratch: scratch.path(), assets: assets::unpack()? };
 

@@ -39,6 +39,10 @@ test: && lit
 generated *names="engines twins":
     cargo test --locked --workspace --test suite -- --nocapture {{ names }}
 
+# Take each barrier and wait out of the test programs, and count those that the checks miss
+mutants:
+    cargo test --locked --workspace --test suite -- --ignored --nocapture mutants
+
 # Run the lit suite, or the tests under the given paths
 lit *paths="lit":
     cargo build --locked --workspace --lib --bins --tests

@@ -11,6 +11,7 @@ mod kernel_loops;
 mod layering;
 mod layout;
 mod module_graph;
+mod mutants;
 mod programs;
 mod schedules;
 mod tables;

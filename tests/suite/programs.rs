@@ -100,6 +100,10 @@ fn library_tests() -> Vec<PathBuf> {
     )
 }
 
+pub fn all_tests() -> Vec<PathBuf> {
+    [tests(), language_tests(), library_tests()].concat()
+}
+
 /// With no arguments, each runs once at a small size.
 fn benchmarks() -> Vec<PathBuf> {
     let kinds = ["barriers", "libraries", "overheads", "polybench", "stream", "warps"].into_iter();

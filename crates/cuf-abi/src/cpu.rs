@@ -26,6 +26,20 @@ pub const PROVIDE_FUNCTION: &str = "cufkitCpuProvide";
 /// `void (void)`. A program built with `-gpu=check` calls it before it uses the device.
 pub const ENABLE_CHECKS_FUNCTION: &str = "cufkitCpuEnableChecks";
 
+/// A variable that is null, or else a `void (address, u64 bytes, HostUse)` that checked host code
+/// calls before each access.
+pub const HOST_HOOK: &str = "cufkitCpuHostHook";
+
+#[repr(u32)]
+#[derive(Clone, Copy)]
+pub enum HostUse {
+    Read,
+    Write,
+    /// The address is a descriptor's.
+    ReadElements,
+    WriteElements,
+}
+
 /// Checked code calls it, with the variable's name, at a read of a private scalar that has no value.
 pub const CHECK_UNSET: Entry =
     Entry { name: "cufkitCpuCheckUnset", parameters: &[Kind::Bytes], result: None };

@@ -1,6 +1,8 @@
 //! MPI's kinds of handle, and what the link's thunks tell the runtime around a call of MPI.
 //! Those functions take only addresses.
 
+use std::ffi::c_char;
+
 pub const HANDLES: [&str; 11] = [
     "comm",
     "datatype",
@@ -29,3 +31,27 @@ pub const WATCH_REQUESTS: &str = "cufkitCpuMpiWatchRequests";
 
 /// `(requests)`, after that call.
 pub const SETTLE_REQUESTS: &str = "cufkitCpuMpiSettleRequests";
+
+/// `(request)`, before a call after which the program may use the request's buffers with no wait.
+pub const LOSE_REQUEST: &str = "cufkitCpuMpiLoseRequest";
+
+/// `(&BufferUse)`, after a call that has moved data or started to.
+pub const USE: &str = "cufkitCpuMpiUse";
+
+/// The references are to the call's arguments, where it has such.
+#[repr(C)]
+pub struct BufferUse<'a> {
+    pub routine: *const c_char,
+    pub start: usize,
+    pub count: Option<&'a i32>,
+    pub datatype: Option<&'a i32>,
+    pub comm: Option<&'a i32>,
+    /// The rank that the data goes to or comes from.
+    pub peer: Option<&'a i32>,
+    /// If only that rank uses the buffer.
+    pub root: Option<&'a i32>,
+    pub request: Option<&'a i32>,
+    pub is_write: bool,
+    /// Whether the buffer has the count for each rank.
+    pub is_for_each_rank: bool,
+}

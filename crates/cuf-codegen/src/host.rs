@@ -12,8 +12,8 @@ use cuf_llvm_ir::inkwell::targets::FileType;
 use cuf_llvm_ir::{Backend, Code, Node};
 
 use crate::floating_point::Exceptions;
-use crate::large_variables;
 use crate::workarounds::{aliasing, names};
+use crate::{host_checks, large_variables};
 
 /// What an object carries beside its host code.
 #[derive(Clone, Copy)]
@@ -31,12 +31,14 @@ pub fn compile_host<'c>(
     module: Module<'c>,
     payload: Payload<'_>,
     exceptions: Exceptions,
+    is_checked: bool,
 ) -> Result<(), Rejection> {
     let (mut code, _) = compilation.translate(module, Destination::Object)?;
     names::remove_disguises(&code);
     aliasing::mend_host(&code);
     large_variables::move_to_heap(&code);
     exceptions.apply(&code);
+    is_checked.then(|| host_checks::instrument(&code));
     match payload {
         Payload::Nothing => {}
         Payload::Code(unit) => code.extend(|part| {

@@ -9,6 +9,7 @@ mod dummies;
 mod fast_maths;
 mod floating_point;
 mod host;
+mod host_checks;
 mod large_variables;
 mod marks;
 mod support;

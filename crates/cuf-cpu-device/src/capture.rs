@@ -18,6 +18,9 @@ pub type Graph = Arc<Vec<Step>>;
 pub struct Step {
     pub activity: Activity,
     pub run: Box<dyn Fn()>,
+    /// The stream that it was captured in, and what comes before it, itself included.
+    pub lane: Lane,
+    pub clock: Clock,
 }
 
 // SAFETY: a step holds the addresses of device memory and its own copies, which it only reads.
@@ -26,7 +29,7 @@ unsafe impl Send for Step {}
 unsafe impl Sync for Step {}
 
 /// How many steps of each stream come before.
-type Clock = BTreeMap<Lane, usize>;
+pub type Clock = BTreeMap<Lane, usize>;
 
 /// What an event holds that was recorded in a capture.
 #[derive(Clone)]
@@ -142,8 +145,9 @@ pub fn begin(origin: Lane, mode: CaptureMode) -> Result<(), Status> {
 
 pub fn add(lane: Lane, activity: Activity, run: impl Fn() + 'static) {
     with_capture(lane, |capture| {
-        *capture.members.entry(lane).or_default().entry(lane).or_default() += 1;
-        capture.steps.push(Step { activity, run: Box::new(run) });
+        let clock = capture.members.entry(lane).or_default();
+        *clock.entry(lane).or_default() += 1;
+        capture.steps.push(Step { activity, run: Box::new(run), lane, clock: clock.clone() });
     });
 }
 

@@ -160,6 +160,14 @@ pub fn extent(address: usize) -> Option<Range<usize>> {
     Some(start..start + region.bytes).filter(|extent| extent.contains(&address))
 }
 
+/// The addresses between two such, for one that is in none.
+pub fn gap_around(address: usize) -> Range<usize> {
+    let map = MAP.read();
+    let below = map.range(..=address).next_back().map(|(start, region)| start + region.bytes);
+    let above = map.range(address + 1..).next().map(|(&start, _)| start);
+    below.filter(|&end| end <= address).unwrap_or(0)..above.unwrap_or(usize::MAX)
+}
+
 /// The number of its device.
 pub fn owner(address: usize) -> Option<i32> {
     let map = MAP.read();

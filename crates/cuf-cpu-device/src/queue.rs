@@ -37,6 +37,9 @@ pub enum LaneKind {
     Blocking(i64),
     NonBlocking(i64),
     OfThread(libc::pthread_t),
+    /// To the checks these are streams too: a branch of a graph, and a request of MPI's.
+    Branch(usize),
+    Request(i32),
 }
 
 struct Work {
@@ -79,7 +82,11 @@ impl Lane {
     }
 
     pub fn is_blocking(self) -> bool {
-        !matches!(self.kind, LaneKind::NonBlocking(_))
+        matches!(self.kind, LaneKind::Default | LaneKind::Blocking(_) | LaneKind::OfThread(_))
+    }
+
+    pub fn is_request(self) -> bool {
+        matches!(self.kind, LaneKind::Request(_))
     }
 
     pub fn waits_for(self, other: Self) -> bool {
@@ -97,6 +104,8 @@ impl Display for Lane {
                 write!(f, "stream {number}")
             }
             LaneKind::OfThread(_) => f.write_str("a thread's own stream"),
+            LaneKind::Branch(_) => f.write_str("a branch of a graph"),
+            LaneKind::Request(_) => return f.write_str("a request that has not ended"),
         }?;
         if *DEVICES > 1 { write!(f, " of device {}", self.device) } else { Ok(()) }
     }

@@ -1,14 +1,16 @@
 //! The way into a stream, and the waits for it. Work goes to the graph that is being captured, or
 //! else to the queue; the checks and the trace are told of all.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cuf_runtime::cuda::Status;
 
+use crate::capture::{self, Graph};
 use crate::checks::{self, Clock, Operation};
-use crate::queue::{self, Lane, Ticket};
+use crate::queue::{self, Lane, LaneKind, Ticket};
 use crate::trace::{self, Activity};
-use crate::{capture, devices, turns};
+use crate::{devices, turns};
 
 /// Some work, with all that comes before it.
 #[derive(Clone, Default)]
@@ -31,7 +33,7 @@ impl Mark {
     }
 
     pub fn of_everything() -> Self {
-        Self::of_lanes(|_| true)
+        Self::of_lanes(|lane| !lane.is_request())
     }
 
     fn of_lanes(is_wanted: impl Fn(Lane) -> bool + Copy) -> Self {
@@ -65,6 +67,31 @@ pub fn submit(lane: Lane, activity: Activity, run: impl Fn() + 'static) -> Resul
             queue::submit(lane, &[], move || perform(lane, activity, operation, &run))
         });
     }
+    Ok(())
+}
+
+/// The checks see each branch as a stream of its own, and so find those that lack an order.
+pub fn submit_graph(lane: Lane, steps: &Graph) -> Result<(), Status> {
+    let submit_step = |lane, index: usize| {
+        let steps = steps.clone();
+        submit(lane, steps[index].activity, move || (steps[index].run)())
+    };
+    let has_branches = steps.iter().any(|step| step.lane != steps[0].lane);
+    if !has_branches || !checks::are_on() || capture::is_capturing(lane)? {
+        return (0..steps.len()).try_for_each(|index| submit_step(lane, index));
+    }
+    let (start, mut ends) = (Mark::of(lane), BTreeMap::<Lane, Vec<Mark>>::new());
+    let mut numbers = BTreeMap::new();
+    for (index, step) in steps.iter().enumerate() {
+        let unused = numbers.len();
+        let branch =
+            Lane { kind: LaneKind::Branch(*numbers.entry(step.lane).or_insert(unused)), ..lane };
+        let before = step.clock.iter().filter_map(|(it, count)| ends.get(it)?.get(count - 1));
+        before.chain([&start]).for_each(|mark| mark.precede(branch));
+        submit_step(branch, index)?;
+        ends.entry(step.lane).or_default().push(Mark::of(branch));
+    }
+    ends.values().filter_map(|marks| marks.last()).for_each(|mark| mark.precede(lane));
     Ok(())
 }
 

@@ -156,7 +156,13 @@ impl Unit {
             // The passes hold the rules of CUDA Fortran, so they are part of checking a source.
             Stage::Syntax | Stage::Mlir => Ok(()),
             _ if is_cuda => self.generate(compilation, module, &mut passes),
-            _ => compile_host(compilation, module, Payload::Nothing, job.exceptions),
+            _ => compile_host(
+                compilation,
+                module,
+                Payload::Nothing,
+                job.exceptions,
+                job.device.is_checked,
+            ),
         }
     }
 
@@ -194,7 +200,7 @@ impl Unit {
             (Some(device), None) => Payload::Code(device),
             (None, _) => Payload::Nothing,
         };
-        compile_host(compilation, module, payload, self.job.exceptions)
+        compile_host(compilation, module, payload, self.job.exceptions, self.job.device.is_checked)
     }
 
     fn compile_device<'c>(

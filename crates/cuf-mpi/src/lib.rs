@@ -4,6 +4,7 @@
 //!   every Fortran compiler calls them alike; its modules and its `mpi_f08` library are not portable.
 //! - The derived modules hold no code. What must run is made at the link, for the routines in use.
 
+mod buffer_uses;
 mod header;
 mod installation;
 mod modules;

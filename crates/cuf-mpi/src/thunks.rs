@@ -11,6 +11,7 @@ use cuf_llvm_ir::inkwell::values::FunctionValue;
 use cuf_llvm_ir::inkwell::{GlobalVisibility, IntPredicate};
 use cuf_llvm_ir::{Backend, Code, Cursor, Module, Node, node};
 
+use crate::buffer_uses;
 use crate::routines::{ROUTINES, Routine, Type};
 
 /// MPI may use the buffers of these long after they return, and no request says for how long.
@@ -30,6 +31,9 @@ const KEEPING: [&str; 10] = [
 /// These may end the requests that they are given.
 const ENDING: [&str; 8] =
     ["test", "testall", "testany", "testsome", "wait", "waitall", "waitany", "waitsome"];
+
+/// The program learns in some other way that the request has ended.
+const LOSING: [&str; 3] = ["cancel", "request_free", "request_get_status"];
 
 const REQUEST: Type = Type::Handle("request");
 
@@ -67,7 +71,7 @@ impl Thunks {
         for routine in ROUTINES.iter() {
             let is_modern = used.contains((routine.modern_name() + "_").as_bytes());
             let matters = routine.positions_of(Type::Buffer).next().is_some()
-                || guard == Guard::Lend && ENDING.contains(&routine.name);
+                || guard == Guard::Lend && [&ENDING[..], &LOSING].concat().contains(&routine.name);
             let is_used = is_modern || used.contains(routine.symbol().as_bytes());
             modern.extend(is_modern.then_some(routine));
             guarded.extend((guard != Guard::None && matters && is_used).then_some(routine));
@@ -132,9 +136,15 @@ fn guard_buffers<'m>(code: Code<'m>, routine: &Routine, guard: Guard) {
         tell(mpi::WATCH_REQUESTS, &[arguments[position], count]);
         cursor.call(real, &arguments);
         tell(mpi::SETTLE_REQUESTS, &[arguments[position]]);
+    } else if LOSING.contains(&routine.name) {
+        tell(mpi::LOSE_REQUEST, &arguments[..1]);
+        cursor.call(real, &arguments);
     } else {
         buffers.clone().for_each(|buffer| tell(mpi::LEND, &[buffer]));
         cursor.call(real, &arguments);
+        for used in buffer_uses::of(routine) {
+            tell(mpi::USE, &[used.write(code, &cursor, routine, &arguments)]);
+        }
         let request = request.map_or(code.null(), |position| arguments[position]);
         let is_kept = KEEPING.contains(&routine.name) || routine.name.ends_with("_begin");
         buffers.filter(|_| !is_kept).for_each(|buffer| tell(mpi::RECLAIM, &[buffer, request]));

@@ -7,7 +7,10 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::ptr;
 
+use cuf_abi::runtime::types::DescriptorHeader;
+
 use crate::cuda::{self, CopyKind, MemoryType, PointerAttributes, Status, Stream};
+use crate::descriptor::Descriptor;
 
 /// A fill starts with this much from the host, which saves the smallest doublings.
 const SEED_BYTES: usize = 64 << 10;
@@ -28,6 +31,30 @@ pub struct Axis {
 }
 
 impl Section {
+    /// `None` if it is empty, or if it `is_assigned` and may then get other storage.
+    ///
+    /// # Safety
+    /// The descriptor is one that the host can read.
+    pub unsafe fn in_place(descriptor: *const DescriptorHeader, is_assigned: bool) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        let descriptor = unsafe { Descriptor::read(descriptor) };
+        let stays = descriptor.is_allocated() && !(is_assigned && descriptor.is_allocatable());
+        stays.then(|| descriptor.section()).filter(|it| it.bytes() > 0)
+    }
+
+    /// The addresses of its contiguous parts. It is not empty.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let whole = self.ascending();
+        let (base, (width, steps)) = (whole.base.addr(), simplify(&whole, &whole));
+        (0..steps.iter().map(|step| step.extent).product()).map(move |number: usize| {
+            let advance = |(start, rest): (usize, usize), step: &Step| {
+                (start + rest % step.extent * step.to, rest / step.extent)
+            };
+            let (start, _) = steps.iter().fold((base, number), advance);
+            start..start + width
+        })
+    }
+
     pub fn elements(&self) -> usize {
         self.axes.iter().map(|axis| axis.extent).product()
     }
@@ -156,7 +183,7 @@ impl Section {
     }
 
     /// From the lowest address to past the highest. The section is not empty.
-    pub(crate) fn span(&self) -> Range<usize> {
+    pub fn span(&self) -> Range<usize> {
         let (mut start, mut end) = (self.base.addr(), self.base.addr() + self.element_bytes);
         for axis in &self.axes {
             let reach = axis.stride.unsigned_abs() * (axis.extent - 1);

@@ -82,10 +82,7 @@ pub unsafe extern "C" fn cudaGraphLaunch(instance: GraphExec, stream: Stream) ->
     call(|| {
         let (lane, steps) =
             (lane(stream)?, INSTANCES.read().get(&instance).cloned().ok_or(Status::INVALID_VALUE)?);
-        (0..steps.len()).try_for_each(|index| {
-            let steps = steps.clone();
-            work::submit(lane, steps[index].activity, move || (steps[index].run)())
-        })
+        work::submit_graph(lane, &steps)
     })
 }
 

@@ -9,7 +9,7 @@ use super::findings;
 use super::races::{self, Access, Conflict, Verdict};
 use super::shadow::{READ, Record, Shadow, Time, WRITE};
 use super::threads::{Position, Suspect, Turn, Watch, with_watch};
-use super::tracker::Tracked;
+use super::tracked::Tracked;
 use crate::settings::Fault;
 
 /// The thread's record is the outermost thing on its stack.

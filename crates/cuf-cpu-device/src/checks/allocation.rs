@@ -44,7 +44,8 @@ extern "C" fn cufkitCpuCheckedMalloc(bytes: usize) -> *mut c_void {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cufkitCpuCheckedFree(address: *mut c_void) {
     threads::with_watch(|watch| {
-        heap::forget(address.addr());
+        let bytes = heap::forget(address.addr());
+        watch.tracker().memory.forget_accesses(&(address.addr()..address.addr() + bytes));
         watch.stamp = watch.tracker().tick();
     });
     // SAFETY: the caller had it from `malloc`, and has done with it.

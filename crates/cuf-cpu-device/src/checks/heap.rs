@@ -21,7 +21,8 @@ pub fn note(address: usize, bytes: usize) -> usize {
     *total
 }
 
-pub fn forget(address: usize) {
+/// Answers its size.
+pub fn forget(address: usize) -> usize {
     let (live, total) = &mut *LIVE.write();
-    *total -= live.remove(&address).unwrap_or(0);
+    live.remove(&address).inspect(|bytes| *total -= bytes).unwrap_or(0)
 }

@@ -1,10 +1,14 @@
-//! The accesses that no instrumentation sees: the host's, and those of libraries that kernels call.
+//! The host's accesses, and those of libraries that kernels call. Code with no checks in it faults.
+
+use std::ops::Range;
 
 use cuf_runtime::cuda::MemoryType;
 
+use super::tracked::Tracked;
 use super::tracker::{Tracker, with_tracker};
 use super::{findings, places, report, threads};
-use crate::pages::{self, Area, DeviceWork, Reach};
+use crate::memory;
+use crate::pages::{self, DeviceWork, Reach};
 use crate::settings::Fault;
 
 const REMEDY: &str =
@@ -15,7 +19,7 @@ pub fn excuse_fault(address: usize, is_write: bool) -> bool {
     match pages::area_near(address) {
         // A vector load may begin or end in the rest of the page.
         Some(area) if area.is_the_hosts_too() && area.has_page_of(address) => {
-            with_tracker(|tracker| check_wait(tracker, &area, address, is_write, "the host"));
+            with_tracker(|it| check_wait(it, &(address..address + 1), is_write, "the host"));
             let is_readable = !is_write && !DeviceWork::is_under_way();
             pages::let_host(
                 &(address..address + 1),
@@ -45,31 +49,41 @@ pub fn excuse_fault(address: usize, is_write: bool) -> bool {
 }
 
 /// `who` acts for the host.
-pub fn check_wait(tracker: &Tracker, area: &Area, address: usize, is_write: bool, who: &str) {
-    let access = || {
-        let (action, offset, bytes) =
-            (places::action(is_write), address - area.data.start, area.data.len());
-        format!("a {action} by {who} at offset {offset} of {area} of {bytes} bytes")
+pub fn check_wait(tracker: &Tracker, bytes: &Range<usize>, is_write: bool, who: &str) {
+    let access = |address: usize| {
+        let place = match pages::area_near(address) {
+            Some(area) => {
+                let (offset, bytes) = (address.saturating_sub(area.data.start), area.data.len());
+                format!("at offset {offset} of {area} of {bytes} bytes")
+            }
+            None if memory::extent(address).is_some() => "of registered memory".into(),
+            None => "of unified memory".into(),
+        };
+        format!("a {} by {who} {place}", places::action(is_write))
     };
-    let shadow = tracker.find(address).map(|it| &it.shadow);
-    let rival = shadow
-        .and_then(|it| tracker.rival(it, it.cell_at(address)?, is_write, &tracker.order.host));
-    if let Some((earlier, was_write, by)) = rival {
+    let rival = tracker.memory.overlapping(bytes).find_map(|Tracked { shadow, .. }| {
+        shadow.cells_over(bytes).find_map(|cell| {
+            let rival = tracker.rival(shadow, cell, is_write, &tracker.order.host)?;
+            Some((shadow.address_of(cell).max(bytes.start), rival))
+        })
+    });
+    if let Some((address, (earlier, was_write, by))) = rival {
         let (line, earlier) = (report::host_line(), tracker.describe(earlier, was_write, by));
-        findings::report(Fault::Waits, line.clone(), REMEDY, || {
+        findings::report(Fault::Waits, line.clone(), by.operation.remedy(REMEDY), || {
+            let other = if by.operation.lane.is_request() { "MPI" } else { "the device" };
             format!(
-                "missing wait: {who} uses memory that the device may not have done with\n  {}\n    {line}\n  {earlier}",
-                access()
+                "missing wait: {who} uses memory that {other} may not have done with\n  {}\n    {line}\n  {earlier}",
+                access(address)
             )
         });
-    } else if let Some(kernel) =
-        tracker.kernel_that_excludes_host().filter(|_| area.is_managed_by_all_streams())
+    } else if let Some(kernel) = tracker.kernel_that_excludes_host()
+        && pages::area_near(bytes.start).is_some_and(|area| area.is_managed_by_all_streams())
     {
         let line = report::host_line();
         findings::report(Fault::Limits, line.clone(), REMEDY, || {
             format!(
                 "this device lets no one else use managed memory during a launch\n  {}\n    {line}\n  during {kernel}",
-                access()
+                access(bytes.start)
             )
         });
     }

@@ -1,8 +1,8 @@
 //! `-gpu=check`: stops at the faults that a GPU would hide or punish.
 //!
-//! Device code is instrumented, and asks before each access. Host code is not: its access faults,
-//! since device memory is unreadable except while the device works on it, and so is managed or pinned
-//! memory while the host has not waited for the work that uses it.
+//! Device code is instrumented, and asks before each access. Host code asks only while there is work that
+//! it has not waited for. Any other code's access faults, since device memory is unreadable except while
+//! the device works on it, and so is managed or pinned memory that the host must wait for.
 //!
 //! Work is done at once and in turn, so no verdict rests on timing. Each access leaves a record in
 //! a shadow of its memory, and the next is compared with that by CUDA's rules of order.
@@ -13,8 +13,10 @@ mod block_order;
 mod findings;
 mod heap;
 mod host;
+mod host_code;
 mod limits;
 mod mpi;
+mod mpi_layout;
 mod places;
 mod races;
 mod report;
@@ -24,6 +26,7 @@ pub mod shuffle;
 mod storage;
 mod stream_order;
 mod threads;
+mod tracked;
 mod tracker;
 mod transfers;
 mod unset;

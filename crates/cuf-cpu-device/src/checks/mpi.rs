@@ -1,13 +1,19 @@
-//! Lets MPI at device buffers, as a GPU-aware one may. See [`cuf_abi::mpi`].
+//! Lets MPI at device buffers, as a GPU-aware one may, and orders its use of them with the device's. See [`cuf_abi::mpi`].
 //!
 //! A fault would come too late: MPI has the system read a buffer for another process.
 
 use std::cell::RefCell;
 
-use super::host;
-use super::tracker::with_tracker;
+use cuf_abi::mpi::BufferUse;
+use cuf_abi::services::{Rows, Use};
+
+use super::tracker::{self, with_tracker};
+use super::{host, mpi_layout, transfers};
 use crate::pages::{self, Reach};
+use crate::queue::{Lane, LaneKind};
 use crate::sync::Shared;
+use crate::trace::Activity;
+use crate::{image, memory};
 
 /// The buffers that are lent until a request ends, each after that request's handle.
 static PENDING: Shared<Vec<(i32, usize)>> = Shared::new(Vec::new());
@@ -19,14 +25,35 @@ thread_local! {
 
 #[unsafe(no_mangle)]
 extern "C" fn cufkitCpuMpiLend(buffer: usize) {
-    if let Some(area) =
-        pages::area_near(buffer).filter(|area| !area.is_freed && area.data.contains(&buffer))
-    {
-        // How much of it MPI uses, and in which way, is not known here.
-        with_tracker(|tracker| host::check_wait(tracker, &area, buffer, false, "MPI"));
-        area.is_the_hosts_too().then(|| pages::let_host(&area.data, Reach::All));
-    }
+    let shared = pages::area_near(buffer).filter(|area| area.is_the_hosts_too());
+    shared.into_iter().for_each(|area| pages::let_host(&area.data, Reach::All));
     pages::lend(buffer);
+}
+
+/// It is of no device, so no wait of CUDA's ends it.
+fn lane_of(request: i32) -> Lane {
+    Lane { device: -1, kind: LaneKind::Request(request) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cufkitCpuMpiUse(used: &BufferUse<'_>) {
+    let is_open = with_tracker(|it| it.order.first_unordered(&it.order.host)).flatten().is_some();
+    let storage = memory::extent(used.start).filter(|_| is_open || used.request.is_some());
+    let Some(runs) = storage.and_then(|it| mpi_layout::runs(used, &it)) else { return };
+    with_tracker(|it| runs.iter().for_each(|run| host::check_wait(it, run, used.is_write, "MPI")));
+    if let Some(&request) = used.request.filter(|_| used.count.is_some()) {
+        // SAFETY: the name is a constant of the program's.
+        let activity = Activity::Library(unsafe { image::label(used.routine) });
+        let how = if used.is_write { Use::Write } else { Use::Read };
+        tracker::perform(tracker::issue(lane_of(request), activity), || {
+            runs.iter().for_each(|run| transfers::record(Rows::one(run.start, run.len()), how, ""));
+        });
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cufkitCpuMpiLoseRequest(&request: &i32) {
+    tracker::host_waits(&tracker::clock_of(|lane| lane == lane_of(request)));
 }
 
 #[unsafe(no_mangle)]
@@ -52,6 +79,7 @@ unsafe extern "C" fn cufkitCpuMpiSettleRequests(requests: *const i32) {
     // SAFETY: these are the handles that were watched.
     let has_ended = |&(place, handle): &(usize, i32)| unsafe { *requests.add(place) } != handle;
     for (_, handle) in before.into_iter().enumerate().filter(has_ended) {
+        cufkitCpuMpiLoseRequest(&handle);
         let pending = &mut *PENDING.write();
         pending.extract_if(.., |it| it.0 == handle).for_each(|(_, buffer)| pages::reclaim(buffer));
     }

@@ -109,12 +109,17 @@ impl Races {
         if let Some(by) =
             tracker.order.unordered_at(earlier.record.time(), &running.operation.clock)
         {
-            return findings::report(Fault::Waits, lines.concat(), STREAM_REMEDY, || {
-                format!(
-                    "missing wait: two streams use the same memory, in no order\n  {own}\n  {}",
-                    tracker.describe(earlier.record, earlier.is_write, by)
-                )
-            });
+            return findings::report(
+                Fault::Waits,
+                lines.concat(),
+                by.operation.remedy(STREAM_REMEDY),
+                || {
+                    format!(
+                        "missing wait: two streams use the same memory, in no order\n  {own}\n  {}",
+                        tracker.describe(earlier.record, earlier.is_write, by)
+                    )
+                },
+            );
         }
         let blocks = [earlier, later].map(|it| self.order.block_at(it.record.time()));
         let remedy = match (

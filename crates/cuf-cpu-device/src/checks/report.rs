@@ -83,13 +83,14 @@ pub fn host_line() -> String {
         let suffix = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         suffix == "cuf" || suffix == "inc" || suffix.starts_with('f')
     };
-    let mut line = None;
+    let (mut line, folder) = (None, std::env::current_dir().unwrap_or_default());
     backtrace::trace(|frame| {
         // Any other address follows its call, so the byte before it is what gets looked up.
         let is_faulting = frame.ip().addr() == FAULTING.get();
         backtrace::resolve(frame.ip().wrapping_byte_add(is_faulting.into()), |symbol| {
             let file = symbol.filename().filter(|file| line.is_none() && is_fortran(file));
             if let (Some(file), Some(number)) = (file, symbol.lineno()) {
+                let file = file.strip_prefix(&folder).unwrap_or(file);
                 line = Some(format!("{}:{number}", file.display()));
             }
         });

@@ -118,9 +118,21 @@ impl Shadow {
         self.shift = shift;
     }
 
-    /// That of an address within the extent, if any access has been recorded.
-    pub fn cell_at(&self, address: usize) -> Option<usize> {
-        Some((address - self.extent.start) >> self.shift).filter(|&cell| cell < self.cells.len())
+    /// Those that stand for any of these bytes, which may reach beyond the extent.
+    pub fn cells_over(&self, bytes: &Range<usize>) -> Range<usize> {
+        let [start, end] = [bytes.start, bytes.end].map(|it| it.saturating_sub(self.extent.start));
+        let end =
+            if start < end { end.div_ceil(self.cell_bytes()).min(self.cells.len()) } else { 0 };
+        (start >> self.shift).min(end)..end
+    }
+
+    pub fn address_of(&self, cell: usize) -> usize {
+        self.extent.start + (cell << self.shift)
+    }
+
+    pub fn clear(&mut self, bytes: &Range<usize>) {
+        let cells = self.cells_over(bytes);
+        self.cells[cells].fill([0; 2]);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use cuf_abi::cpu::{AccessSite, MARGIN_BYTES, Memo, Thread};
 use cuf_runtime::cuda::MemoryType;
 
 use super::threads::Watch;
-use super::tracker::Tracked;
+use super::tracked::Tracked;
 use super::{heap, places, report};
 use crate::settings::Fault;
 use crate::{devices, memory, pages};
@@ -75,9 +75,14 @@ impl Watch {
             .map(|area| area.data.clone())
             .or_else(|| heap::extent(start).or_else(|| memory::extent(start)));
         let Some(extent) = extent.filter(holds) else {
-            // Nothing says where a host variable ends. A wild address still faults.
-            if area.is_none() && cuf_runtime::host_memory::is_shared() {
-                return (bytes.clone(), null_mut());
+            // A wild address still faults.
+            if area.is_none()
+                && memory::extent(start).is_none()
+                && cuf_runtime::host_memory::is_shared()
+            {
+                let page = self.tracker().memory.enter_unified(start);
+                let extent = page.shadow.extent.clone();
+                return if holds(&extent) { (extent, page) } else { (bytes.clone(), null_mut()) };
             }
             report::stop(report::stray(&action(), start), self.place(self.running));
         };
@@ -85,7 +90,7 @@ impl Watch {
             self.check_rights(area, is_write);
             pages::open(area, extent.clone());
         }
-        (extent, self.tracker().enter(start).map_or(null_mut(), ptr::from_mut))
+        (extent, self.tracker().memory.enter(start).map_or(null_mut(), ptr::from_mut))
     }
 
     fn check_rights(&self, area: &pages::Area, is_write: bool) {

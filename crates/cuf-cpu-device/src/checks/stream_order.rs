@@ -39,6 +39,13 @@ unsafe impl Send for Operation {}
 // SAFETY: the same.
 unsafe impl Sync for Operation {}
 
+impl Operation {
+    /// For later work that does not wait for it.
+    pub fn remedy(&self, usual: &'static str) -> &'static str {
+        if self.lane.is_request() { "end the request first, as mpi_wait does" } else { usual }
+    }
+}
+
 impl Display for Operation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let article = if matches!(self.activity, Activity::Copy(..)) { "a " } else { "" };

@@ -1,83 +1,23 @@
 //! All that the checks remember from one piece of work to the next. Work holds it while it runs.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cuf_abi::cpu::{AccessSite, PAGE_BYTES};
-use cuf_runtime::cuda::MemoryType;
+use cuf_abi::cpu::AccessSite;
 
 use super::findings;
 use super::places::{self, Index, Line};
 use super::shadow::{Record, Shadow, Time};
 use super::stream_order::{Clock, Operation, Started, StreamOrder};
+use super::tracked::TrackedMemory;
 use crate::launch::index_of;
-use crate::memory;
 use crate::pages::{self, DeviceWork, Reach};
 use crate::queue::{self, Lane};
 use crate::settings::{CHECKS, Fault};
 use crate::trace::Activity;
-
-/// What has been read, and what has been written.
-type Touched = [Option<Range<usize>>; 2];
-
-/// An allocation or a variable.
-#[derive(Default)]
-pub struct Tracked {
-    pub shadow: Shadow,
-    /// By the running work, if the host reaches it too.
-    pub touched: Touched,
-    /// The same for the work that the host has not waited for, the last of each stream.
-    pending: Vec<(Arc<Operation>, Touched)>,
-    pub is_the_hosts_too: bool,
-}
-
-impl Tracked {
-    pub fn new(extent: Range<usize>) -> Self {
-        Self { shadow: Shadow::new(extent), ..Self::default() }
-    }
-
-    #[inline]
-    pub fn touch(&mut self, bytes: Range<usize>, is_write: bool) {
-        if self.is_the_hosts_too {
-            widen(&mut self.touched[usize::from(is_write)], bytes);
-        }
-    }
-
-    /// What can be touched again with nothing to note.
-    pub fn known_to_be_touched(&self, is_write: bool) -> Range<usize> {
-        let extent = &self.shadow.extent;
-        match &self.touched[usize::from(is_write)] {
-            // The host is kept from whole pages.
-            Some(touched) if self.is_the_hosts_too => {
-                let start = touched.start - touched.start % PAGE_BYTES;
-                start.max(extent.start)..touched.end.next_multiple_of(PAGE_BYTES).min(extent.end)
-            }
-            _ => extent.clone(),
-        }
-    }
-
-    /// Has the host fault on what it must wait for.
-    fn guard(&self) {
-        pages::let_host(&self.shadow.extent, Reach::All);
-        for (side, reach) in [Reach::Reading, Reach::None].into_iter().enumerate() {
-            self.pending
-                .iter()
-                .filter_map(|it| it.1[side].as_ref())
-                .for_each(|bytes| pages::let_host(bytes, reach));
-        }
-    }
-}
-
-#[inline]
-fn widen(range: &mut Option<Range<usize>>, more: Range<usize>) {
-    let range = range.get_or_insert(more.clone());
-    *range = range.start.min(more.start)..range.end.max(more.end);
-}
 
 pub struct Running {
     pub operation: Arc<Operation>,
@@ -90,10 +30,7 @@ pub struct Tracker {
     pub time: Time,
     pub order: StreamOrder,
     pub running: Option<Running>,
-    /// By its start. Sites keep the addresses while one operation runs.
-    memory: BTreeMap<usize, Box<Tracked>>,
-    /// The starts of those that the host reaches too, and that work has used since it waited.
-    guarded: Vec<usize>,
+    pub memory: TrackedMemory,
     /// The last kernel of each stream, while the host is kept from all managed memory.
     kernels: Vec<Arc<Operation>>,
     /// A record's site counts from 1. Those past the greatest number get 0.
@@ -107,8 +44,7 @@ static TRACKER: Mutex<Tracker> = Mutex::new(Tracker {
     time: 0,
     order: StreamOrder::new(),
     running: None,
-    memory: BTreeMap::new(),
-    guarded: Vec::new(),
+    memory: TrackedMemory::new(),
     kernels: Vec::new(),
     sites: Vec::new(),
 });
@@ -144,27 +80,19 @@ pub fn stream_waits(lane: Lane, clock: &Clock) {
 }
 
 pub fn host_waits(clock: &Clock) {
-    with_tracker(|Tracker { order, memory, guarded, kernels, .. }| {
+    with_tracker(|Tracker { order, memory, kernels, .. }| {
         order.host_waits(clock);
         if kernels.extract_if(.., |it| order.host.has(it)).count() > 0 && kernels.is_empty() {
             pages::let_host_at_managed(Reach::All);
-            guarded.iter().filter_map(|start| memory.get(start)).for_each(|it| it.guard());
+            memory.guard_again();
         }
-        guarded.retain(|start| {
-            let Some(tracked) = memory.get_mut(start) else { return false };
-            if tracked.pending.extract_if(.., |it| order.host.has(&it.0)).count() > 0
-                && kernels.is_empty()
-            {
-                tracked.guard();
-            }
-            !tracked.pending.is_empty()
-        });
+        memory.release(&order.host, kernels.is_empty());
     });
 }
 
 /// Of memory that is about to be freed.
 pub fn forget(is_freed: impl Fn(usize) -> bool) {
-    with_tracker(|it| it.memory.retain(|&start, _| !is_freed(start)));
+    with_tracker(|it| it.memory.forget(is_freed));
 }
 
 pub fn issue(lane: Lane, activity: Activity) -> Option<Arc<Operation>> {
@@ -211,22 +139,7 @@ impl Tracker {
 
     fn end(&mut self) {
         let Some(Running { operation, .. }) = self.running.take() else { return };
-        for start in &self.guarded {
-            let Some(tracked) = self.memory.get_mut(start).filter(|it| it.touched != [None, None])
-            else {
-                continue;
-            };
-            let mut touched = std::mem::take(&mut tracked.touched);
-            for (_, earlier) in tracked.pending.extract_if(.., |it| it.0.stream == operation.stream)
-            {
-                touched
-                    .iter_mut()
-                    .zip(earlier)
-                    .for_each(|(own, earlier)| earlier.into_iter().for_each(|it| widen(own, it)));
-            }
-            tracked.pending.push((operation.clone(), touched));
-            tracked.guard();
-        }
+        self.memory.await_work(&operation);
         if CHECKS.keeps_host_from_managed
             && matches!(operation.activity, Activity::Kernel(_) | Activity::Library(_))
         {
@@ -236,33 +149,6 @@ impl Tracker {
         if !self.kernels.is_empty() {
             pages::let_host_at_managed(Reach::None);
         }
-    }
-
-    /// The allocation or variable at `address`, which the running work may now reach.
-    pub fn enter(&mut self, address: usize) -> Option<&mut Tracked> {
-        let (extent, memory_type) =
-            (memory::extent(address)?, memory::locate(address as *const _, 0).ok()?);
-        let tracked = self
-            .memory
-            .entry(extent.start)
-            .or_insert_with(|| Box::new(Tracked::new(extent.clone())));
-        // The program's own memory shares its pages with what is not pinned.
-        let has_own_pages = pages::area_near(address).is_some();
-        tracked.is_the_hosts_too =
-            memory_type != MemoryType::DEVICE && has_own_pages && findings::is_sought(Fault::Waits);
-        if memory_type != MemoryType::DEVICE && has_own_pages && tracked.touched == [None, None] {
-            pages::let_host(&extent, Reach::All);
-        }
-        if tracked.is_the_hosts_too && !self.guarded.contains(&extent.start) {
-            self.guarded.push(extent.start);
-        }
-        Some(tracked)
-    }
-
-    /// If any work has used it.
-    pub fn find(&self, address: usize) -> Option<&Tracked> {
-        let (_, tracked) = self.memory.range(..=address).next_back()?;
-        tracked.shadow.extent.contains(&address).then_some(tracked)
     }
 
     pub fn number(&mut self, site: NonNull<AccessSite>) -> u16 {

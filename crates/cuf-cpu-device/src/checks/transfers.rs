@@ -5,7 +5,8 @@ use cuf_abi::services::{Rows, Use};
 
 use super::races::STREAM_REMEDY;
 use super::shadow::{READ, Record, WRITE};
-use super::tracker::{self, Tracked, Tracker};
+use super::tracked::Tracked;
+use super::tracker::{self, Tracker};
 use super::{findings, places, report, threads};
 use crate::pages;
 use crate::settings::Fault;
@@ -37,12 +38,13 @@ pub fn admit_library(rows: Rows, how: Use, parameter: &str) {
     }
 }
 
-fn record(rows: Rows, how: Use, of_what: &str) {
+pub(super) fn record(rows: Rows, how: Use, of_what: &str) {
     let Some(mut tracker) = tracker::lent().filter(|_| !threads::is_in_kernel()) else { return };
     // SAFETY: this is the running work, and the memory's record stays where it is meanwhile.
     let Some((tracked, tracker)) = (unsafe {
         tracker
             .as_mut()
+            .memory
             .enter(rows.start)
             .map(|it| (&mut *std::ptr::from_mut::<Tracked>(it), tracker.as_ref()))
     }) else {
@@ -51,7 +53,10 @@ fn record(rows: Rows, how: Use, of_what: &str) {
     let (is_write, running) = (how == Use::Write, tracker.running());
     let (now, mut is_reported) = (Record::new(running.start, 0, 0, Manner::Plain), false);
     let rows = if rows.pitch == rows.width { Rows::one(rows.start, rows.reach()) } else { rows };
-    tracked.touch(rows.start..rows.start + rows.reach(), is_write);
+    // MPI must go on reaching its buffer.
+    if !running.operation.lane.is_request() {
+        tracked.touch(rows.start..rows.start + rows.reach(), is_write);
+    }
     for start in
         (0..rows.height).map(|row| rows.start + row * rows.pitch).filter(|_| how != Use::InPart)
     {
@@ -70,6 +75,7 @@ fn record(rows: Rows, how: Use, of_what: &str) {
                     tracker,
                     format!("a {}{of_what}", places::action(is_write)),
                     tracker.describe(earlier, was_write, by),
+                    by.operation.remedy(STREAM_REMEDY),
                 );
             }
             if is_write {
@@ -82,9 +88,9 @@ fn record(rows: Rows, how: Use, of_what: &str) {
     }
 }
 
-fn report_rivals(tracker: &Tracker, access: String, earlier: String) {
+fn report_rivals(tracker: &Tracker, access: String, earlier: String, remedy: &str) {
     let (operation, line) = (&tracker.running().operation, report::host_line());
-    findings::report(Fault::Waits, line.clone(), STREAM_REMEDY, || {
+    findings::report(Fault::Waits, line.clone(), remedy, || {
         format!(
             "missing wait: two streams use the same memory, in no order\n  {access} by {operation}\n    {line}\n  {earlier}"
         )

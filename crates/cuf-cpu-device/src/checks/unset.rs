@@ -8,7 +8,7 @@ use cuf_runtime::cuda::MemoryType;
 
 use super::shadow::{Record, WRITE};
 use super::threads::with_watch;
-use super::tracker::Tracked;
+use super::tracked::Tracked;
 use super::{findings, places};
 use crate::pages::{self, DeviceWork};
 use crate::settings::Fault;
@@ -42,14 +42,14 @@ extern "C" fn cufkitCpuUnsetValue(
     with_watch(|watch| {
         let is_never_written = |it: &Tracked| {
             it.shadow
-                .cell_at(address)
-                .is_some_and(|cell| it.shadow.get(cell)[WRITE] == Record::default())
+                .cells_over(&(address..address + 1))
+                .any(|cell| it.shadow.get(cell)[WRITE] == Record::default())
         };
         // The host's own writes leave no record.
         let is_devices_own =
             pages::area_near(address).is_some_and(|area| area.memory_type == MemoryType::DEVICE);
         if address == 0
-            || is_devices_own && watch.tracker().find(address).is_some_and(is_never_written)
+            || is_devices_own && watch.tracker().memory.find(address).is_some_and(is_never_written)
         {
             watch.stand_at(thread, &site.place);
             watch.report(

@@ -55,8 +55,13 @@ impl<'c> Cursor<'c> {
         function: FunctionValue<'c>,
         arguments: &[Node<'c>],
     ) {
+        self.call_through(code, Node::of(function), arguments);
+    }
+
+    /// The same for a subroutine's address.
+    pub fn call_through(&self, code: Code<'c>, address: Node<'c>, arguments: &[Node<'c>]) {
         let ty = code.signature(&Vec::from_iter(arguments.iter().map(|it| it.ty())), None);
-        let address = function.as_global_value().as_pointer_value();
+        let address = address.value().into_pointer_value();
         self.builder.build_indirect_call(ty, address, &values(arguments), "").expect(PLACED);
     }
 

@@ -8,6 +8,7 @@ use cuf_ir::{Builder, Contract, Editor, Pass, Rejection, Side, Unit, Value};
 use crate::analysis::elements;
 use crate::facts::{DEVICE_VERIFIED, ELEMENTS_CHECKED};
 use crate::rewrites::builtins::call_builtin;
+use crate::rewrites::triplets;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CheckElements;
@@ -27,9 +28,16 @@ impl Pass for CheckElements {
     fn apply<'u>(&self, (elements, scalars): Self::Plan<'u>, edit: &mut Editor<'u>) {
         for (element, name) in elements {
             let b = &mut edit.after(*element);
-            for (axis, subscript) in element.subscripts().into_iter().enumerate() {
+            let (extremes, has_elements) = triplets::extremes(b, element.subscripts());
+            // The subscripts of a section name no element, so they are tied to no address.
+            let address = element.slice().map_or(element.address(), |_| b.c_string(&name));
+            for (axis, subscript) in extremes {
                 let [lower, upper] = bounds(b, element, axis);
-                state(b, element.address(), &name, axis + 1, [subscript, lower, upper]);
+                let numbers = [subscript, lower, upper].map(|it| match element.slice() {
+                    Some(_) => b.select(has_elements, it, lower),
+                    None => it,
+                });
+                state(b, address, &name, axis + 1, numbers);
             }
             edit.mark_element_checked(element);
         }

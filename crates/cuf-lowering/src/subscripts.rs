@@ -3,13 +3,13 @@
 use cuf_abi::runtime::REPORT_SUBSCRIPT;
 use cuf_ir::dialect::arith::{Binary, Relation};
 use cuf_ir::dialect::fir::{AssumedSizeExtent, Shape};
-use cuf_ir::dialect::hlfir::Subscript;
 use cuf_ir::{Builder, Contract, Editor, Pass, Rejection, Unit, Value};
 
 use crate::analysis::subscripts::{self, Bounds, Reference};
 use crate::facts::{
     ASSIGNMENTS_PLACED, DEVICE_OPERANDS_FETCHED, MANAGED_DATA_AWAITED, SUBSCRIPTS_CHECKED,
 };
+use crate::rewrites::triplets;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CheckSubscripts;
@@ -30,18 +30,8 @@ impl Pass for CheckSubscripts {
     fn apply<'u>(&self, plan: Self::Plan<'u>, edit: &mut Editor<'u>) {
         for Reference { op, name, bounds } in plan {
             let b = &mut edit.before(*op);
-            let (ranges, mut has_elements) = (ranges(b, bounds), b.bool(true));
-            let mut extremes = Vec::new();
-            for (axis, subscript) in op.subscripts().into_iter().enumerate() {
-                match subscript {
-                    Subscript::One(index) => extremes.push((axis, b.to_index(index))),
-                    Subscript::Triplet(triplet) => {
-                        let (first, last, is_some) = ends(b, triplet);
-                        has_elements = b.binary(Binary::And, has_elements, is_some);
-                        extremes.extend([(axis, first), (axis, last)]);
-                    }
-                }
-            }
+            let ranges = ranges(b, bounds);
+            let (extremes, has_elements) = triplets::extremes(b, op.subscripts());
             for (axis, index) in extremes {
                 let [lower, upper] = ranges[axis];
                 let below = b.compare(Relation::Less, index, lower);
@@ -56,16 +46,6 @@ impl Pass for CheckSubscripts {
             edit.mark_checked(op);
         }
     }
-}
-
-/// The first and the last subscript that a triplet takes, and whether it takes any.
-fn ends<'u>(b: &mut Builder<'_, 'u>, triplet: [Value<'u>; 3]) -> (Value<'u>, Value<'u>, Value<'u>) {
-    let [first, limit, step] = triplet.map(|it| b.to_index(it));
-    let span = b.binary(Binary::Subtract, limit, first);
-    let padded = b.binary(Binary::Add, span, step);
-    let count = b.binary(Binary::Divide, padded, step);
-    let spare = b.binary(Binary::Remainder, span, step);
-    (first, b.binary(Binary::Subtract, limit, spare), b.compare_with(Relation::Greater, count, 0))
 }
 
 /// The lower and the upper bound of each dimension.

@@ -1,4 +1,4 @@
-//! The references to elements of arrays that are left once HLFIR is gone, and what the program calls the arrays.
+//! The references to elements and sections of arrays that are left once HLFIR is gone, and what the program calls the arrays.
 
 use cuf_ir::dialect::fir::{Alloca, Convert, Declare, Derivation, Element, Load, Selection};
 use cuf_ir::{Unit, Value};
@@ -27,12 +27,13 @@ pub(crate) fn unnamed_scalars(unit: Unit<'_>) -> Vec<Declare<'_>> {
 /// Such an array may be empty, and then start anywhere.
 fn starts_an_array(element: Element<'_>) -> bool {
     let mut casts = element.address().users().filter(|user| user.is::<Convert>());
-    casts.any(|cast| cast.results().any(|it| it.ty().data().is_array()))
+    element.slice().is_none()
+        && casts.any(|cast| cast.results().any(|it| it.ty().data().is_array()))
 }
 
-/// `None` for a section or a temporary, whose subscripts are not those that the program has.
+/// `None` if that is a section or a temporary, whose subscripts are not those that the program has.
 pub(crate) fn array_name(element: Element<'_>) -> Option<String> {
-    let found = || name_of(element.array(), false).filter(|_| !element.has_slice());
+    let found = || name_of(element.array(), false).filter(|_| !element.subscripts().is_empty());
     element.array_name().map(String::from).or_else(found)
 }
 

@@ -9,3 +9,4 @@ pub(crate) mod own_copies;
 pub(crate) mod ownership;
 pub(crate) mod per_use;
 pub(crate) mod reducer;
+pub(crate) mod triplets;

@@ -1,11 +1,13 @@
-//! An element of an array, by its Fortran subscripts.
+//! An element or a section of an array, by its Fortran subscripts.
 
-use super::{Declare, Shape};
+use super::{Blank, Declare, Shape, Slice};
+use crate::dialect::hlfir::Subscript;
 use crate::dialect::views;
 use crate::{Editor, Value};
 
 views! {
-    Element = "fir.array_coor";
+    /// It may also be a descriptor of the whole, and then has no subscripts.
+    Element = "fir.array_coor" | "fir.embox" | "fir.rebox";
 }
 
 const CHECKED: &str = "cuf.checked";
@@ -20,12 +22,22 @@ impl<'u> Element<'u> {
         self.results().next().expect("it has a result")
     }
 
-    pub fn subscripts(self) -> Vec<Value<'u>> {
-        self.segment(3)
+    /// Those of the array, even if this is an element of a section.
+    pub fn subscripts(self) -> Vec<Subscript<'u>> {
+        let Some(slice) = self.slice() else {
+            let indices =
+                if self.name() == "fir.array_coor" { self.segment(3) } else { Vec::new() };
+            return indices.into_iter().map(Subscript::One).collect();
+        };
+        let subscript = |&triplet: &[Value<'u>; 3]| match triplet[1].defined_by::<Blank>() {
+            Some(_) => Subscript::One(triplet[0]),
+            None => Subscript::Triplet(triplet),
+        };
+        slice.segment(0).as_chunks().0.iter().map(subscript).collect()
     }
 
-    pub fn has_slice(self) -> bool {
-        self.optional_operand(2).is_some()
+    pub fn slice(self) -> Option<Slice<'u>> {
+        self.optional_operand(2)?.defined_by()
     }
 
     /// `None` if it is 1.

@@ -3,7 +3,9 @@
 use std::mem::offset_of;
 
 use cuf_abi::Device;
-use cuf_abi::cpu::{AccessSite, Block, RECORD_THREAD_SHIFT, Shortcut, Thread};
+use cuf_abi::cpu::{
+    AccessSite, Block, MAX_BLOCK_THREADS, RECORD_THREAD_SHIFT, RECORD_TIME_SHIFT, Shortcut, Thread,
+};
 use cuf_shim_build::{llvm_tool, out_folder, run};
 
 const FLAGS: [&str; 14] = [
@@ -28,7 +30,7 @@ const FLAGS: [&str; 14] = [
 const FOR_DEBUGGERS: [&str; 2] = ["-g", "-fdebug-compilation-dir=."];
 
 /// `cpu.c` holds its own records to these.
-const OFFSETS: [(&str, usize); 8] = [
+const OFFSETS: [(&str, usize); 9] = [
     ("BLOCK_SIZE_AT", offset_of!(Block, size)),
     ("BLOCK_GRID_AT", offset_of!(Block, grid)),
     ("BLOCK_SHARED_AT", offset_of!(Block, dynamic_shared)),
@@ -37,6 +39,10 @@ const OFFSETS: [(&str, usize); 8] = [
     ("SHORTCUT_NOW_AT", offset_of!(Shortcut, now)),
     ("SHORTCUT_LAST_AT", offset_of!(Shortcut, last)),
     ("RECORD_THREAD_SHIFT", RECORD_THREAD_SHIFT as usize),
+    (
+        "RECORD_TIME_AND_THREAD",
+        !0 << RECORD_TIME_SHIFT | (MAX_BLOCK_THREADS as usize - 1) << RECORD_THREAD_SHIFT,
+    ),
 ];
 
 fn main() {
@@ -46,7 +52,7 @@ fn main() {
             run(llvm_tool("clang")
                 .args(FLAGS)
                 .args(FOR_DEBUGGERS.into_iter().filter(|_| name == Device::Cpu.name()))
-                .args(OFFSETS.map(|(name, offset)| format!("-D{name}={offset}")))
+                .args(OFFSETS.map(|(name, offset)| format!("-D{name}={offset:#x}")))
                 .args([&format!("c/{name}.c"), "-o"])
                 .arg(out_folder().join(format!("{name}.bc"))))
         })

@@ -59,6 +59,8 @@ pub enum Class {
     Access,
     /// Only what a target adds after the device link calls it.
     Late,
+    /// Tells the CPU device's checks what the thread does.
+    Check,
     /// Does part of a Fortran statement's work.
     Support,
 }
@@ -168,6 +170,11 @@ builtins! {
     }
     Support on CPU {
         FREE_STORAGE = free_storage(Address);
+    }
+    Check on CPU {
+        CHECK_BYTES = check_bytes(Address, Address, I64, I64, I64, I64, I64, I64);
+        CHECK_WITHIN = check_within(Address, I64, Address, Address, I64, I64, I64, I64, I64, I64);
+        CHECK_VISIT = check_visit(Address, Address);
         CHECK_END = check_end();
         CHECK_READ = check_read(Address, Address, I64, I64, I64, I64, I64, I64);
         CHECK_WRITE = check_write(Address, Address, I64, I64, I64, I64, I64, I64);
@@ -195,9 +202,10 @@ builtins! {
     }
     Late on CPU {
         STEP = step(I32);
+        CHECK_ROUND = check_round(Bool) -> Bool;
         ENTER_BLOCK = enter_block(Address);
         ENTER_THREAD = enter_thread(Address);
-        ENTER_POSITION = enter_position(I32, I32, I32);
+        ENTER_POSITION = enter_position(I32, I32, I32, I32);
         FIND_PRESENT = find_present(Address, Address, Address, I32, I32);
         FIND_IN_ROW = find_in_row(Address, Address, Address, I64, I64);
         ANSWER_EXCHANGES = answer_exchanges(Address, Address, Address, I32, Address, I32);

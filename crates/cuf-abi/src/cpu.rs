@@ -110,6 +110,8 @@ pub struct Kernel {
     pub waits: bool,
     /// Whether it may call [`GRID_BARRIER`], so that all its blocks must run at once.
     pub waits_for_grid: bool,
+    /// Whether `run_block` serves the checks. An image of version 2 has a zero here.
+    pub has_checked_loops: bool,
 }
 
 #[repr(C)]
@@ -175,14 +177,15 @@ pub struct Memo {
 pub struct Shortcut {
     /// How many cells may be used. With none, the image asks the device.
     pub count: u64,
-    /// The first of them, and the address and the size of what it stands for.
+    /// The first of them, and the address that it stands for. Each is as large as the site's access.
     pub cells: *mut [u64; 2],
     pub start: usize,
-    pub cell_bytes: u64,
     /// The record to leave, but for its thread.
     pub now: u64,
     /// What was done before this comes before every thread.
     pub settled: u64,
+    /// A read since this is as good a rival for a later write as a new one would be.
+    pub fresh: u64,
     pub launched: u64,
     pub block_start: u64,
     pub last_barrier: u64,
@@ -192,6 +195,7 @@ pub struct Shortcut {
 
 /// Where a record has the number of the thread within its block.
 pub const RECORD_THREAD_SHIFT: u32 = 2;
+pub const RECORD_TIME_SHIFT: u32 = 28;
 
 /// Of an element. Those of an array that has more are not shown.
 pub type Subscripts = [i64; 5];
@@ -208,12 +212,13 @@ pub const MEETINGS: [&str; 3] = ["cufkitCpuBarrier", "cufkitCpuExchange", "cufki
 
 /// Whether an image calls this function of the host's through an [`Import`].
 pub fn is_imported(symbol: &str) -> bool {
-    const CHECKS: [&str; 8] = [
+    const CHECKS: [&str; 9] = [
         "cufkitCpuAccess",
         "cufkitCpuBadSubscript",
         "cufkitCpuCheckCall",
         "cufkitCpuCheckEnd",
         "cufkitCpuCheckFence",
+        "cufkitCpuCheckRound",
         "cufkitCpuDescribe",
         "cufkitCpuUnsetValue",
         CHECK_UNSET.name,

@@ -5,7 +5,6 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::ptr;
 
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use cuf_abi::cpu::{Arguments, Block, Kernel, Thread, Votes, WARP_SIZE};
@@ -51,7 +50,18 @@ struct Running<'a> {
     wait: *const Cell<Wait>,
 }
 
+/// One that is as large as a GPU thread's.
+fn on_stack(stacks: &mut Vec<FiberStack>, run: impl FnOnce()) {
+    let mut stack = stacks.pop().unwrap_or_else(FiberStack::new);
+    corosensei::on_stack(&mut stack, run);
+    stacks.push(stack);
+}
+
 impl Fibers {
+    pub fn on_thread_stack(&mut self, run: impl FnOnce()) {
+        on_stack(&mut self.stacks, run);
+    }
+
     /// Without `shuffle`, threads run in the order of their indices.
     ///
     /// # Safety
@@ -70,20 +80,12 @@ impl Fibers {
             *indices = (0..threads as u64).map(|number| index_of(number, block.size)).collect();
         }
         if !kernel.waits {
-            let (order, stack) = (
-                ptr::from_ref(arrange(order, 0..threads, &mut shuffle)),
-                stacks.pop().unwrap_or_else(FiberStack::new),
-            );
-            let (block, indices) = (ptr::from_ref(block), ptr::from_ref(&indices[..]));
-            // The fiber is only for its stack, which is as large as a GPU thread's.
-            // SAFETY: the caller's promise; the fiber finishes here.
-            let mut fiber = Coroutine::<(), (), (), _>::with_stack(stack, move |_, ()| unsafe {
-                for &number in &*order {
-                    run_thread(&Thread { block, index: (*indices)[number] }, arguments);
-                }
-            });
-            fiber.resume(());
-            return stacks.push(fiber.into_stack());
+            let order = arrange(order, 0..threads, &mut shuffle);
+            // SAFETY: the caller's promise.
+            let run = |&it: &usize| unsafe {
+                run_thread(&Thread { block, index: indices[it] }, arguments)
+            };
+            return on_stack(stacks, || order.iter().for_each(run));
         }
         lanes.clear();
         lanes.resize_with(threads, || Lane {
@@ -182,11 +184,11 @@ fn settle_warp(start: usize, warp: &mut [Lane], stacks: &mut Vec<FiberStack>, vo
     while warp.iter().any(is_unsettled) {
         take_steps(warp, stacks);
         let Some(group) = next_exchange(warp) else { break };
-        checks::note_exchange(
-            start,
-            group,
-            group == lanes_where(warp, |lane| lane.fiber.is_some()),
-        );
+        // A lane that has finished counts as having come, if the mask names it.
+        let mask = members(group).find_map(|lane| warp[lane].exchange_mask()).filter(|&it| it != 0);
+        let finished = lanes_where(warp, |lane| lane.fiber.is_none()) & mask.unwrap_or(u32::MAX);
+        let met = group | finished;
+        checks::note_exchange(start, met, met == lanes_where(warp, |_| true));
         let mut brought = [0; WARP_SIZE];
         for lane in members(group) {
             if let Wait::Exchange { value, .. } = warp[lane].wait.get() {

@@ -62,19 +62,11 @@ impl Launch {
             grid,
             dynamic_shared: workspace.dynamic_shared(),
         };
-        if let Some(mut watch) = checks::are_on().then(|| Watch::new(self, block)).flatten() {
-            let (_work, mut random) =
-                (DeviceWork::begin(), checks::shuffle::generator(numbers.start));
-            for number in checks::shuffle::shuffled(numbers, BLOCKS_MIXED, &mut random) {
-                block.index = index_of(number, grid);
-                // SAFETY: the caller's promise.
-                watch.run(block.index, || unsafe {
-                    workspace.fibers.run_block(kernel, &block, arguments, Some(&mut random))
-                });
-            }
+        let run_block = kernel.run_block.filter(|_| *ENGINE != Engine::Reference);
+        // SAFETY: the caller's promise.
+        if checks::are_on() && unsafe { self.run_checked(numbers.clone(), block, workspace) } {
             return;
         }
-        let run_block = kernel.run_block.filter(|_| *ENGINE != Engine::Reference);
         let mut left = numbers.end - numbers.start;
         while left > 0 {
             let offered =
@@ -82,10 +74,7 @@ impl Launch {
             // SAFETY: the caller's promise.
             unsafe {
                 match run_block.map_or(0, |run_block| run_block(&block, arguments, offered)) {
-                    0 if *ENGINE == Engine::LoopsOnly => ending::stop_from_signal(format_args!(
-                        "{} did not run as thread loops",
-                        image::label(kernel.label)
-                    )),
+                    0 if *ENGINE == Engine::LoopsOnly => self.stop_for_want_of_loops(),
                     0 if kernel.waits => {
                         workspace.fibers.run_block(kernel, &block, arguments, None)
                     }
@@ -98,6 +87,42 @@ impl Launch {
             }
             (block.index, left) = (next_index(block.index, grid), left - 1);
         }
+    }
+
+    /// Answers false, and does nothing, if the checks cannot follow the launch.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    unsafe fn run_checked(
+        &self,
+        numbers: Range<u64>,
+        mut block: Block,
+        workspace: &mut Workspace,
+    ) -> bool {
+        let (&Self { kernel, grid, arguments, .. }, fibers) = (self, &mut workspace.fibers);
+        let mut random = checks::shuffle::generator(numbers.start);
+        let Some(mut watch) = Watch::new(self, block, random.fork()) else { return false };
+        let loops =
+            kernel.run_block.filter(|_| kernel.has_checked_loops && *ENGINE != Engine::Reference);
+        let _work = DeviceWork::begin();
+        for number in checks::shuffle::shuffled(numbers, BLOCKS_MIXED, &mut random) {
+            block.index = index_of(number, grid);
+            // SAFETY: the caller's promise. The copy of the block marks the end of the threads' stack.
+            watch.run(block.index, || unsafe {
+                match loops {
+                    Some(run) => fibers.on_thread_stack(|| _ = run(&{ block }, arguments, 1)),
+                    None if *ENGINE == Engine::LoopsOnly => self.stop_for_want_of_loops(),
+                    None => fibers.run_block(kernel, &block, arguments, Some(&mut random)),
+                }
+            });
+        }
+        true
+    }
+
+    fn stop_for_want_of_loops(&self) -> ! {
+        // SAFETY: the label is an image's.
+        let kernel = unsafe { image::label(self.kernel.label) };
+        ending::stop_from_signal(format_args!("{kernel} did not run as thread loops"))
     }
 
     /// # Safety

@@ -114,6 +114,16 @@ fn protect(bytes: &Range<usize>, access: i32) {
     }
 }
 
+/// Asks for huge pages, which save most of the faults and the TLB's misses. Only whole ones are given.
+pub fn prefer_huge(bytes: Range<usize>) {
+    const HUGE_BYTES: usize = 2 << 20;
+    let whole = bytes.start.next_multiple_of(HUGE_BYTES)..bytes.end - bytes.end % HUGE_BYTES;
+    if !whole.is_empty() {
+        // SAFETY: the advice changes no contents.
+        unsafe { libc::madvise(whole.start as *mut c_void, whole.len(), libc::MADV_HUGEPAGE) };
+    }
+}
+
 fn give_up_guarding() -> ! {
     let error = std::io::Error::last_os_error();
     ending::complain(format_args!(
@@ -139,8 +149,9 @@ pub fn allocate(memory_type: MemoryType, bytes: usize) -> Option<*mut c_void> {
         is_attached: false,
         loans: 0,
     };
-    if memory_type != MemoryType::DEVICE {
-        protect(&area.data, OPEN);
+    match memory_type {
+        MemoryType::DEVICE => prefer_huge(area.data.clone()),
+        _ => protect(&area.data, OPEN),
     }
     PAGES.write().areas.insert(start, area);
     Some(mapping.with_addr(start))

@@ -54,6 +54,8 @@ static _Thread_local uint32_t ntid_x, ntid_y, ntid_z, nctaid_x, nctaid_y, nctaid
 static _Thread_local void *dynamic_shared;
 static _Thread_local const Thread *current;
 static _Thread_local uint32_t own_number;
+// The record that the device passes is the outermost thing on the thread's stack.
+static _Thread_local const char *stack_end;
 
 #define TID(axis, number) tid_##axis
 #define CTAID(axis, number) ctaid_##axis
@@ -73,9 +75,12 @@ void BUILTIN(enter_block)(const Block *block) {
   ntid_x = block->size[0], ntid_y = block->size[1], ntid_z = block->size[2];
   nctaid_x = block->grid[0], nctaid_y = block->grid[1], nctaid_z = block->grid[2];
   dynamic_shared = block->dynamic_shared;
+  stack_end = (const char *)block;
 }
 
-void BUILTIN(enter_position)(uint32_t x, uint32_t y, uint32_t z) { tid_x = x, tid_y = y, tid_z = z; }
+void BUILTIN(enter_position)(uint32_t x, uint32_t y, uint32_t z, uint32_t number) {
+  tid_x = x, tid_y = y, tid_z = z, own_number = number;
+}
 
 // Nothing reads these but a debugger, so optimising removes them.
 typedef struct {
@@ -87,8 +92,9 @@ _Thread_local dim3 threadidx, blockidx, blockdim, griddim;
 static void resume(const Thread *thread) {
   threadidx = SHOW(thread->index, 1);
   current = thread;
-  own_number = thread->index[0] + ntid_x * (thread->index[1] + ntid_y * thread->index[2]);
-  BUILTIN(enter_position)(thread->index[0], thread->index[1], thread->index[2]);
+  stack_end = (const char *)thread;
+  uint32_t x = thread->index[0], y = thread->index[1], z = thread->index[2];
+  BUILTIN(enter_position)(x, y, z, x + ntid_x * (y + ntid_y * z));
 }
 
 void BUILTIN(enter_thread)(const Thread *thread) {

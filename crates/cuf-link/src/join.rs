@@ -116,7 +116,8 @@ impl<'c> Program<'c> {
         let roots: HashSet<&str> =
             kernels.chain(self.variables.iter().map(|variable| variable.name.as_str())).collect();
         self.code.internalise(|name| {
-            roots.contains(name) || builtins::class_of(name) == Some(Class::Late)
+            roots.contains(name)
+                || matches!(builtins::class_of(name), Some(Class::Late | Class::Check))
         });
         Backend::host(OptLevel::O0)?.run(&mut self.code, "globaldce")?;
         // The CPU device takes these from the host's library.

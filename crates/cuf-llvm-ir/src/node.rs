@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 
 use cuf_abi::builtins::{self, Builtin};
 use inkwell::IntPredicate;
+use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMUseRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTypeKind, core as sys, target};
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{
-    AsValueRef, BasicValueEnum, FunctionValue, GlobalValue, InstructionOpcode, InstructionValue,
-    MetadataValue, PhiValue,
+    AsValueRef, BasicValueEnum, CallSiteValue, FunctionValue, GlobalValue, InstructionOpcode,
+    InstructionValue, MetadataValue, PhiValue,
 };
 
 use crate::Code;
@@ -166,6 +167,16 @@ impl<'c> Node<'c> {
         let called = self.operands().pop().filter(|_| self.is(InstructionOpcode::Call))?;
         // SAFETY: the value is live, and the answer is null unless it is a function.
         unsafe { FunctionValue::new(sys::LLVMIsAFunction(called.0)) }
+    }
+
+    /// Has the call inlined, whatever its callee asks for.
+    pub fn ask_to_inline(self) {
+        let call = CallSiteValue::try_from(self.instruction().expect("it is a call"));
+        let (call, context) = (call.expect("it is a call"), self.block().expect("it is placed"));
+        call.add_attribute(
+            AttributeLoc::Function,
+            crate::attribute(context.get_context(), "alwaysinline", 0),
+        );
     }
 
     /// The row of the builtin that it calls.

@@ -16,7 +16,7 @@ use std::path::Path;
 use cuf_abi::cpu::{CONTAINER_MAGIC, FOR_DEBUGGING, IMAGE_SYMBOL, MARGIN_BYTES, PAGE_BYTES};
 use cuf_abi::{Device, OptLevel, names};
 use cuf_diagnostics::Rejection;
-use cuf_link::{Image, Program, VariableKind};
+use cuf_link::{Image, Program, Settings, VariableKind};
 use cuf_llvm_ir::inkwell::attributes::AttributeLoc;
 use cuf_llvm_ir::{Backend, Code, internal, name_of, node, rewrite};
 use cuf_tools::{Tools, write_file};
@@ -37,18 +37,23 @@ pub fn make_image(
 ) -> Result<Image, Rejection> {
     let (backend, reach) = add_library(&mut program)?;
     let survey = tables::Survey::of(&program)?;
-    // A debugger and the checks need each thread to run as it was written.
-    if program.settings.level > OptLevel::O0 && !program.settings.is_checked {
+    let Settings { level, is_checked, is_reported, .. } = program.settings;
+    // A debugger needs each thread to run as it was written.
+    if level > OptLevel::O0 {
         let refused = thread_loops::define(&mut program, &reach, &backend, tools)?;
-        for (kernel, refusal) in refused.into_iter().filter(|_| program.settings.is_reported) {
+        for (kernel, refusal) in refused.into_iter().filter(|_| is_reported && !is_checked) {
             let kernel = names::describe_kernel(&kernel);
             report(format!("{kernel} runs thread by thread on the CPU, since {refusal}"));
         }
     }
     thread_loops::allow_inlining(&program.code);
+    if is_checked && level > OptLevel::O1 {
+        checks::inline(&program);
+    }
     let imports = imports::redirect(&program.code);
     tables::define(&program, &survey, &imports)?;
     set_variables_apart(&program);
+    thread_loops::locate_shared_variables(&program);
     program.code.internalise(|name| name == IMAGE_SYMBOL);
     rewrite::put_large_data_far(&mut program.code);
     probe_stacks(&program.code);
@@ -80,6 +85,7 @@ pub fn make_image(
 pub fn show_thread_loops(mut program: Program<'_>, tools: &Tools) -> Result<Vec<u8>, Rejection> {
     let (backend, reach) = add_library(&mut program)?;
     thread_loops::define(&mut program, &reach, &backend, tools)?;
+    thread_loops::locate_shared_variables(&program);
     Backend::verify(&mut program.code).map_err(internal)?;
     Ok(program.code.to_text())
 }
@@ -98,7 +104,7 @@ fn add_library(program: &mut Program<'_>) -> Result<(Backend, Reach), Rejection>
     let own = Vec::from_iter(reach.functions(code).into_iter().flat_map(node::all));
     lock_step::add_for_fibers(code, &reach, program.settings.is_checked);
     if program.settings.is_checked {
-        checks::instrument(code, own, level);
+        checks::instrument(code, own);
     }
     program.complete().map(|()| (backend, reach))
 }

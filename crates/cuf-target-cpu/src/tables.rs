@@ -150,6 +150,7 @@ fn kernel_row<'c>(
             max_threads: code.integer(64, kernel.max_threads.unwrap_or(0) as u64),
             waits: code.integer(8, uses.waits.into()),
             waits_for_grid: code.integer(8, uses.waits_for_grid.into()),
+            has_checked_loops: code.integer(8, program.settings.is_checked.into()),
         }
     )
 }

@@ -51,6 +51,8 @@ fn compare(seed: u64, folder: &Path) -> Result<(), String> {
         }
         Err(problem) => Some(format!("{engine} failed: {}", problem.lines().last().unwrap())),
     };
-    let differences: Vec<_> = [loops, "reference"].into_iter().filter_map(difference).collect();
+    let mut differences: Vec<_> = [loops, "reference"].into_iter().filter_map(difference).collect();
+    build(&source, folder, &["-O2", "-gpu=check"])?;
+    differences.extend(difference("loops").map(|it| format!("under the checks, {it}")));
     if differences.is_empty() { Ok(()) } else { Err(differences.join(", and ")) }
 }

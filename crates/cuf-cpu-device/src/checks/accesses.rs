@@ -28,7 +28,7 @@ unsafe extern "C" fn cufkitCpuAccess(
     bytes: usize,
 ) -> bool {
     let access = start..start.saturating_add(bytes);
-    if bytes == 0 || is_on_stack(thread, &access) {
+    if bytes == 0 {
         return false;
     }
     // SAFETY: the site is an image's, and blocks take turns.
@@ -123,13 +123,18 @@ impl Watch {
         let (start, cells) =
             tracked.shadow.whole_cells(&tracked.known_to_be_touched(site.is_write));
         let at = |time| Record::new(time, 0, 0, Manner::Plain).bits();
+        let time = self.tracker().time;
         let shortcut = Shortcut {
             count: cells.len() as u64,
             cells: cells.as_mut_ptr(),
             start,
-            cell_bytes: bytes as u64,
-            now: Record::new(self.tracker().time, site.memo.number, 0, Manner::Plain).bits(),
+            now: Record::new(time, site.memo.number, 0, Manner::Plain).bits(),
             settled: at(self.settled_for(site)),
+            fresh: at(if time == self.order.start && !site.memo.is_shared {
+                self.launched
+            } else {
+                time
+            }),
             launched: at(self.launched),
             block_start: at(self.order.start),
             last_barrier: at(self.order.last_barrier),
@@ -175,10 +180,12 @@ impl Watch {
         let is_before = |record: Record| {
             record.time() < settled || self.order.is_plainly_before(record, now.thread())
         };
+        let may_have_met =
+            || self.order.is_of_same_warp(old[READ], now.thread()) && old[READ].time() < now.time();
         match (site.is_write, is_before(old[WRITE]), is_before(old[READ])) {
             (false, true, true) => shadow.set_read(cell, now),
             // Of two readers with no order, the first is the one that a later write would race with.
-            (false, true, false) if old[READ].time() >= self.launched => {}
+            (false, true, false) if old[READ].time() >= self.launched && !may_have_met() => {}
             (true, true, true) if !shadow.has_displaced_reads() && !self.has_fenced => {
                 shadow.set_write(cell, now)
             }

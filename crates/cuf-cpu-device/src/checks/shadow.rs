@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use cuf_abi::cpu::{Manner, RECORD_THREAD_SHIFT};
+use cuf_abi::cpu::{Manner, RECORD_THREAD_SHIFT, RECORD_TIME_SHIFT};
+
+use crate::pages;
 
 /// Moves on at each piece of work, block, barrier and other point that orders accesses.
 pub type Time = u64;
@@ -13,11 +15,9 @@ pub type Time = u64;
 pub struct Record(u64);
 
 impl Record {
-    const TIME_SHIFT: u32 = 28;
-
     pub fn new(time: Time, site: u16, thread: usize, manner: Manner) -> Self {
         Self(
-            time << Self::TIME_SHIFT
+            time << RECORD_TIME_SHIFT
                 | u64::from(site) << 12
                 | (thread as u64) << RECORD_THREAD_SHIFT
                 | manner as u64,
@@ -33,7 +33,7 @@ impl Record {
     }
 
     pub fn time(self) -> Time {
-        self.0 >> Self::TIME_SHIFT
+        self.0 >> RECORD_TIME_SHIFT
     }
 
     pub fn site(self) -> u16 {
@@ -110,7 +110,8 @@ impl Shadow {
         let (count, each) =
             (self.extent.len().div_ceil(1 << shift), 1 << self.shift.saturating_sub(shift));
         let cells = vec![[0; 2]; count];
-        prefer_huge(&cells[..]);
+        let Range { start, end } = cells.as_ptr_range();
+        pages::prefer_huge(start.addr()..end.addr());
         self.cells = spread(&self.cells, cells, each);
         self.displaced
             .iter_mut()
@@ -173,22 +174,5 @@ impl Shadow {
             .chain([self.cells[cell][READ]]);
         let reads = reads.filter(move |_| is_write).map(|read| (Record(read), false));
         [(Record(self.cells[cell][WRITE]), true)].into_iter().chain(reads)
-    }
-}
-
-/// Asks for huge pages, which save most of the faults and the TLB's misses. Only whole ones are given.
-fn prefer_huge<T>(memory: *const [T]) {
-    const HUGE_BYTES: usize = 2 << 20;
-    let start = memory.addr().next_multiple_of(HUGE_BYTES);
-    let bytes = (memory.addr() + memory.len() * size_of::<T>()).saturating_sub(start);
-    if bytes >= HUGE_BYTES {
-        // SAFETY: the advice changes no contents.
-        unsafe {
-            libc::madvise(
-                start as *mut libc::c_void,
-                bytes - bytes % HUGE_BYTES,
-                libc::MADV_HUGEPAGE,
-            )
-        };
     }
 }

@@ -6,6 +6,7 @@ use std::ptr::{NonNull, null, null_mut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cuf_abi::cpu::{Block, Site, Thread, WARP_SIZE};
+use fastrand::Rng;
 
 use super::block_order::BlockOrder;
 use super::places::{Index, Line};
@@ -49,6 +50,7 @@ pub struct Watch {
     turn: Option<MutexGuard<'static, Option<(Time, Turn)>>>,
     pub(super) order: BlockOrder,
     pub(super) block: Block,
+    directions: Rng,
     /// Whatever was done before this comes before every thread.
     pub(super) settled: Time,
     pub(super) launched: Time,
@@ -84,7 +86,7 @@ pub fn with_watch<R>(action: impl FnOnce(&mut Watch) -> R) -> Option<R> {
 
 impl Watch {
     /// `None` for a launch from an exit handler, while other work is cut short.
-    pub fn new(launch: &Launch, block: Block) -> Option<Self> {
+    pub fn new(launch: &Launch, block: Block, directions: Rng) -> Option<Self> {
         let tracked = |start: *mut c_void, bytes| Tracked::new(start.addr()..start.addr() + bytes);
         // SAFETY: the table and the labels are an image's.
         let variables =
@@ -96,6 +98,7 @@ impl Watch {
             turn: None,
             order: BlockOrder::default(),
             block,
+            directions,
             settled: 0,
             launched: 0,
             has_fenced: false,
@@ -250,10 +253,18 @@ pub fn note_barrier() {
 
 pub fn note_barrier_opens() {
     with_watch(|watch| {
+        watch.judge_suspect();
         watch.waiting = None;
         let now = watch.tick();
         watch.order.pass_barrier(now);
     });
+}
+
+/// The thread loops call it. Answers whether they are to run backwards.
+#[unsafe(no_mangle)]
+extern "C" fn cufkitCpuCheckRound(follows_barrier: bool) -> bool {
+    follows_barrier.then(note_barrier_opens);
+    with_watch(|watch| watch.directions.bool()).unwrap_or(false)
 }
 
 /// These lanes of the warp that starts at this thread have met.

@@ -19,6 +19,7 @@ pub fn kernel(run_thread: unsafe extern "C" fn(*const Thread, Arguments)) -> Ker
         max_threads: 0,
         waits: true,
         waits_for_grid: false,
+        has_checked_loops: false,
     }
 }
 

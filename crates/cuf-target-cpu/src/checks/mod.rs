@@ -3,17 +3,18 @@
 mod sites;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use cuf_abi::OptLevel;
 use cuf_abi::builtins::{self, Class};
 use cuf_abi::cpu::{CHECK_UNSET, CHECKED_HEAP, ENABLE_CHECKS_FUNCTION, Manner};
 use cuf_abi::runtime::{self, EARLY_PRIORITY};
-use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
+use cuf_link::Program;
+use cuf_llvm_ir::inkwell::values::{FunctionValue, GlobalValue, InstructionOpcode as Opcode};
 use cuf_llvm_ir::inspect::Access;
-use cuf_llvm_ir::{Code, Cursor, Node, inspect, name_of, node};
+use cuf_llvm_ir::{Code, Cursor, Node, dependent_functions, inspect, name_of, node};
 
 use self::sites::{Element, Kind, Sites};
+use crate::thread_loops::driver_of;
 
 /// Adds a constructor that does so before any image is registered.
 pub fn turn_checks_on(host: Code<'_>) {
@@ -23,15 +24,18 @@ pub fn turn_checks_on(host: Code<'_>) {
 }
 
 /// Has the program's own `instructions` report each access and each call. The device library must be there.
-pub(crate) fn instrument<'c>(code: Code<'c>, mut instructions: Vec<Node<'c>>, level: OptLevel) {
+pub(crate) fn instrument<'c>(code: Code<'c>, mut instructions: Vec<Node<'c>>) {
     let on_behalf = builtins::all().filter(|builtin| builtin.class == Class::Access);
     instructions
         .extend(on_behalf.filter_map(|it| code.get_function(it.symbol)).flat_map(node::all));
-    let mut sites = Sites::new(code);
+    let (mut sites, peeking) = (Sites::new(code), beside_atomics(code));
     for block in instructions.chunk_by(|one, next| one.block() == next.block()) {
         let mut checker = Checker {
             code,
-            is_inlined: level > OptLevel::O1,
+            may_peek: block[0]
+                .block()
+                .and_then(|it| it.get_parent())
+                .is_some_and(|it| peeking.contains(&it)),
             sites: &mut sites,
             elements: HashMap::new(),
             tested: HashMap::new(),
@@ -41,6 +45,47 @@ pub(crate) fn instrument<'c>(code: Code<'c>, mut instructions: Vec<Node<'c>>, le
     for (name, checked) in CHECKED_HEAP {
         code.get_function(name).into_iter().for_each(|it| it.as_global_value().set_name(checked));
     }
+}
+
+/// Has the checks inlined, but for those of a kernel's spare entry.
+pub(crate) fn inline(program: &Program<'_>) {
+    let code = &program.code;
+    let kernels = program.kernels.iter().filter_map(|it| code.get_function(&it.name));
+    let spare: HashSet<_> = kernels.filter(|&it| driver_of(code, it).is_some()).collect();
+    let used = code.definitions().into_iter().filter(|it| !spare.contains(it)).flat_map(node::all);
+    let is_light =
+        |it: &builtins::Builtin| it.class == Class::Check && *it != builtins::CHECK_BYTES;
+    used.filter(|call| call.builtin().is_some_and(is_light)).for_each(Node::ask_to_inline);
+}
+
+/// The one that the address is an offset from.
+pub(crate) fn variable_at<'c>(code: Code<'c>, address: Node<'c>) -> Option<GlobalValue<'c>> {
+    code.get_variable(&address.base_address().variable_name()?).filter(|it| !it.is_declaration())
+}
+
+/// For the check of a variable's read that can have no rival, and so needs no record.
+pub(crate) fn check_bounds_only<'c>(code: Code<'c>, read: Node<'c>) {
+    let operands = read.operands();
+    let (variable, bytes) = (variable_at(code, operands[1]), operands[2].as_integer());
+    let (Some(variable), Some(bytes)) = (variable, bytes) else { return };
+    let extent = [Node::of(variable), code.integer(64, code.size_of(variable) / bytes as u64)];
+    let arguments = [&extent, &operands[..builtins::CHECK_READ.parameters.len()]].concat();
+    Cursor::on_line_of(read).call_builtin(code, builtins::CHECK_WITHIN, &arguments);
+    code.erase(read);
+}
+
+/// The functions that may run in one launch with an atomic operation.
+fn beside_atomics<'c>(code: Code<'c>) -> HashSet<FunctionValue<'c>> {
+    let has_atomics = |&it: &FunctionValue<'c>| node::all(it).into_iter().any(inspect::is_atomic);
+    let atomic = Vec::from_iter(code.definitions().into_iter().filter(has_atomics));
+    let callers = atomic.iter().flat_map(|it| dependent_functions(it.as_global_value()));
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(callers.chain(atomic.clone())));
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(node::all(function).into_iter().filter_map(Node::callee));
+        }
+    }
+    found
 }
 
 /// Whether a fault may be found inside a callee that has no lines of its own.
@@ -61,8 +106,8 @@ fn needs_site(call: Node<'_>) -> bool {
 /// For one basic block.
 struct Checker<'s, 'c> {
     code: Code<'c>,
-    /// Whether the checks of accesses are.
-    is_inlined: bool,
+    /// Whether a read may be a look at a value before an atomic operation on it.
+    may_peek: bool,
     sites: &'s mut Sites<'c>,
     /// By address.
     elements: HashMap<Node<'c>, Element<'c>>,
@@ -139,12 +184,25 @@ impl<'c> Checker<'_, 'c> {
         };
         let alignment = inspect::alignment(node);
         let bytes = cursor.reinterpret(bytes, code.integer_type(64));
-        let call = if self.is_inlined { Cursor::call_inlined } else { Cursor::call };
+        let (is_one_cell, may_peek) =
+            (bytes.as_integer().is_some_and(|it| it.count_ones() == 1), self.may_peek);
         let ask = |sites: &mut Sites<'c>, is_write| {
             let site = sites.add_access(node, &element, Kind { is_write, manner, alignment });
-            let check =
-                code.builtin(if is_write { builtins::CHECK_WRITE } else { builtins::CHECK_READ });
-            call(&cursor, check, &element.after(code, &[site, address, bytes]));
+            let check = match (is_one_cell, is_write) {
+                (false, _) => builtins::CHECK_BYTES,
+                (true, false) => builtins::CHECK_READ,
+                (true, true) => builtins::CHECK_WRITE,
+            };
+            let call =
+                cursor.call_builtin(code, check, &element.after(code, &[site, address, bytes]));
+            if check == builtins::CHECK_READ
+                && variable_at(code, address).is_some_and(|it| it.is_constant())
+            {
+                return check_bounds_only(code, call);
+            }
+            if may_peek && !is_write {
+                cursor.call_builtin(code, builtins::CHECK_VISIT, &[site, address]);
+            }
         };
         if inspect::updates_atomically(node) && [4, 8].contains(&code.footprint(node.ty()).0) {
             ask(self.sites, false);

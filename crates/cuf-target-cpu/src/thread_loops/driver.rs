@@ -45,8 +45,12 @@ pub(super) fn define<'c>(
     rounds: &[Round<'c>],
     frame: &Frame,
     multiplier: Option<Multiplier>,
+    is_checked: bool,
 ) {
     let driver = Driver { code, kernel, rounds, frame, multiplier };
+    if is_checked {
+        return driver.write(declare(code, kernel, SUFFIX), Strides::Checked);
+    }
     let (usual, has_strides) = (
         declare(code, kernel, SUFFIX),
         kernels::parameters(kernel).iter().any(|it| it.element_bytes.is_some()),
@@ -58,8 +62,12 @@ pub(super) fn define<'c>(
 
 #[derive(Clone, Copy)]
 enum Strides<'c> {
-    Unit { otherwise: Option<FunctionValue<'c>> },
+    Unit {
+        otherwise: Option<FunctionValue<'c>>,
+    },
     Any,
+    /// Any, and in the order that the checks ask for.
+    Checked,
 }
 
 struct Driver<'a, 'c> {
@@ -125,6 +133,14 @@ impl<'c> Driver<'_, 'c> {
             let rows = Rows::new(code, cursor, &block, round, present);
             match strides {
                 Strides::Any => rows.run_plainly(),
+                Strides::Checked => {
+                    let follows_barrier = code.integer(1, (place > 0).into());
+                    rows.run_checked(cursor.call_builtin(
+                        code,
+                        builtins::CHECK_ROUND,
+                        &[follows_barrier],
+                    ));
+                }
                 Strides::Unit { .. } => {
                     (frame.places() > 1).then(|| rows.run_if_whole(serve));
                     rows.run();

@@ -11,8 +11,8 @@ use super::affine::{Line, Lines};
 use super::body::{Body, Parameter};
 use super::flow::Flow;
 use super::frame::WORD_BYTES;
-use super::instructions;
 use super::steady::FixedVariables;
+use super::{checking, instructions};
 use cuf_llvm_ir::Cursor;
 use cuf_llvm_ir::node::{self, Node};
 
@@ -51,7 +51,7 @@ const MAX_INSTRUCTIONS: usize = 1000;
 pub(super) fn specialise<'c>(round: &Body<'c>, fixed: &FixedVariables) -> Option<Guards> {
     let flow = Flow::of(round.function).filter(|flow| flow.loops.is_empty())?;
     (round.nodes().count() <= MAX_INSTRUCTIONS
-        && !round.nodes().any(instructions::needs_its_own_turn))
+        && !round.nodes().any(|it| instructions::needs_its_own_turn(it) && !checking::is_check(it)))
     .then(|| add_versions(round, &flow, fixed))
 }
 

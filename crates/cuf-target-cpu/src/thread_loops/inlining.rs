@@ -40,7 +40,11 @@ pub(super) fn make_bodies(
     backend.run(&mut program.code, INLINING)?;
     for body in bodies(program)? {
         take_registers_as_parameters(&program.code, &body);
-        lock_step::redo_in_body(&program.code, body.function, reach, &|it| body.register_of(it));
+        if !program.settings.is_checked {
+            lock_step::redo_in_body(&program.code, body.function, reach, &|it| {
+                body.register_of(it)
+            });
+        }
     }
     backend.run(&mut program.code, TIDYING)?;
     bodies(program)?.iter().for_each(show_bounds_of_counts);

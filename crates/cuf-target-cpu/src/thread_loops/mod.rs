@@ -8,6 +8,7 @@
 
 mod affine;
 mod body;
+mod checking;
 mod coalescing;
 mod driver;
 mod fences;
@@ -70,7 +71,7 @@ pub(crate) fn define(
     backend.run(&mut program.code, rounds::TIDYING)?;
     tools.keep("rounds.ll", || program.code.to_text())?;
 
-    let (code, mut refused) = (&program.code, Vec::new());
+    let (code, is_checked, mut refused) = (&program.code, program.settings.is_checked, Vec::new());
     for (cuf_link::Kernel { name, .. }, cutting) in program.kernels.iter().zip(cuttings) {
         let kernel = code.function(name)?;
         let Cutting { frame, multiplier, fixed } = match cutting {
@@ -82,32 +83,47 @@ pub(crate) fn define(
         };
         let specialised = |place| {
             let body = Body::find(code, kernel, &rounds::suffix(place))?;
-            let guards = guards::specialise(&body, &fixed);
+            is_checked.then(|| checking::spare_quiet_reads(code, &body));
+            // Checked threads are not vectorised, but most of a tree's have nothing to do.
+            let guards =
+                (!is_checked || place > 0).then(|| guards::specialise(&body, &fixed)).flatten();
             let round = Round::new(body, guards);
             rounds::drop_shared_atomics(code, &round.body);
-            rounds::locate_shared_variables(code, &round.body);
             Ok(round)
         };
         let rounds = (0..frame.places()).map(specialised).collect::<Result<Vec<_>, Rejection>>()?;
-        driver::define(code, kernel, &rounds, &frame, multiplier);
+        driver::define(code, kernel, &rounds, &frame, multiplier, is_checked);
     }
     Ok(refused)
 }
 
+/// Once the shared variables have their last form.
+pub(crate) fn locate_shared_variables(program: &Program<'_>) {
+    let code = &program.code;
+    for kernel in program.kernels.iter().filter_map(|it| code.get_function(&it.name)) {
+        let all = (0..).map_while(|place| Body::find(code, kernel, &rounds::suffix(place)).ok());
+        all.for_each(|round| rounds::locate_shared_variables(code, &round));
+    }
+}
+
 /// An answer for each kernel.
 fn make_rounds(program: &Program<'_>) -> Result<Vec<Result<Cutting, Refusal>>, Rejection> {
-    let code = &program.code;
+    let (code, is_checked) = (&program.code, program.settings.is_checked);
     let mut waiting = callers(code, &MEETINGS);
     waiting.extend(MEETINGS.iter().filter_map(|name| code.get_function(name)));
     let cut = |kernel: &cuf_link::Kernel| {
         let kernel = code.function(&kernel.name)?;
         let body = Body::find(code, kernel, body::WHOLE)?;
+        is_checked.then(|| checking::prepare(code, &body));
         fences::lighten(code, &body);
         let fixed = FixedVariables::of(program, &body);
         let frame = check_calls(&body, &waiting).and_then(|()| cut_at_stops(code, &body, &fixed));
+        let frame =
+            frame.and_then(|it| if is_checked { checking::admit(code, &body, it) } else { Ok(it) });
         Ok(frame.inspect_err(|_| body.discard()).map(|frame| {
             rounds::define(code, kernel, &body, &frame);
-            let multiplier = (frame.places() == 1).then(|| fusion::multiplier(&body)).flatten();
+            let multiplier =
+                (frame.places() == 1 && !is_checked).then(|| fusion::multiplier(&body)).flatten();
             Cutting { frame, multiplier, fixed }
         }))
     };

@@ -25,6 +25,8 @@ pub enum Refusal {
     Locking,
     #[error("threads that have parted at a branch may wait for one another on both of its sides")]
     WaitsOnBothSides,
+    #[error("the checks must see each of its threads wait")]
+    Checked,
 }
 
 /// One thread's loop runs to its end before the next thread starts, so it must not wait for that.

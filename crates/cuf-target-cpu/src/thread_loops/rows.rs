@@ -100,6 +100,27 @@ impl<'a, 'c> Rows<'a, 'c> {
         self.each_plane(|row| self.stretch(row, Version::General, self.window(row).0, Hints::Rare));
     }
 
+    /// Every thread is at the place.
+    pub(super) fn run_checked(&self, is_backwards: Node<'c>) {
+        let (cursor, Block { width, size, .. }) = (self.cursor, self.block);
+        let (zero, rows) = (cursor.wide(0), cursor.exact(Opcode::Mul, size[1], size[2]));
+        let turned = |number: Node<'c>, count: Node<'c>| {
+            let last = cursor.binary(Opcode::Sub, count, cursor.integer(count.ty(), 1));
+            cursor.select(is_backwards, cursor.binary(Opcode::Sub, last, number), number)
+        };
+        cursor.count("row", [self.code.integer(32, 0), rows], 1, |number| {
+            let number = turned(number, rows);
+            let [y, z] = [Opcode::URem, Opcode::UDiv].map(|it| cursor.binary(it, number, size[1]));
+            let first_thread = cursor.exact(Opcode::Mul, cursor.resize(number, width.ty()), *width);
+            let row = Row { y, z, first_thread };
+            let has_past = self.round.guards.is_some_and(|it| it.has_past);
+            let past =
+                if has_past { self.clamp(self.probe(y, z)[2], [zero, *width]) } else { *width };
+            self.stretch_by(row, Version::General, [zero, past], Hints::Rare, |x| turned(x, past));
+            has_past.then(|| self.stretch(row, Version::Past, [past, *width], Hints::Rare));
+        });
+    }
+
     fn each_plane(&self, run: impl FnOnce(Row<'c>)) {
         let (cursor, zero) = (self.cursor, self.code.integer(32, 0));
         cursor.store(cursor.wide(0), self.block.first_thread);
@@ -172,15 +193,33 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     /// Runs the threads between two bounds, of which there may be none.
-    fn stretch(&self, row: Row<'c>, version: Version, [from, to]: [Node<'c>; 2], hints: Hints) {
+    fn stretch(&self, row: Row<'c>, version: Version, bounds: [Node<'c>; 2], hints: Hints) {
+        self.stretch_by(row, version, bounds, hints, |x| x);
+    }
+
+    /// The same in another order.
+    fn stretch_by(
+        &self,
+        row: Row<'c>,
+        version: Version,
+        [from, to]: [Node<'c>; 2],
+        hints: Hints,
+        order: impl Fn(Node<'c>) -> Node<'c>,
+    ) {
         let (cursor, done) = (self.cursor, self.cursor.new_block(""));
         cursor.require(cursor.compare(SLT, from, to), done);
-        let back = cursor.count("thread", [from, to], 1, |x| {
-            let index = [cursor.resize(x, row.y.ty()), row.y, row.z];
+        let back = cursor.count("thread", [from, to], 1, |turn| {
+            let x = order(turn);
+            let thread = cursor.exact(Opcode::Add, row.first_thread, x);
+            let [x, number] = [x, thread].map(|it| cursor.resize(it, row.y.ty()));
             if self.round.has_calls {
-                cursor.call_builtin(self.code, builtins::ENTER_POSITION, &index);
+                cursor.call_builtin(
+                    self.code,
+                    builtins::ENTER_POSITION,
+                    &[x, row.y, row.z, number],
+                );
             }
-            self.call(version, cursor.exact(Opcode::Add, row.first_thread, x), index);
+            self.call(version, thread, [x, row.y, row.z]);
         });
         hints.give(cursor, back, self.group);
         cursor.enter(done);

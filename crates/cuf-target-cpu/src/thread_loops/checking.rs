@@ -1,0 +1,63 @@
+//! Under `-gpu=check`. The loops take a kernel only if its whole block waits at each of its stops, so
+//! that no barrier can diverge and a round is all that happens between two barriers.
+
+use cuf_abi::builtins::{self, Class};
+use cuf_abi::cpu::GRID_BARRIER;
+use cuf_llvm_ir::{Code, Node};
+
+use super::body::Body;
+use super::frame::Frame;
+use super::instructions;
+use super::refusals::Refusal;
+use crate::checks;
+
+/// The loops run on a stack that is as large as a GPU thread's, and this is part of its headroom.
+const MAX_FRAME_BYTES: u64 = 96 << 10;
+
+pub(super) fn is_check(node: Node<'_>) -> bool {
+    node.builtin().is_some_and(|it| it.class == Class::Check)
+}
+
+/// Drops the calls by which the fibers find a divergent barrier.
+pub(super) fn prepare<'c>(code: Code<'c>, body: &Body<'c>) {
+    let nodes = Vec::from_iter(body.nodes());
+    let is_needless = |pair: &&[Node<'c>]| match pair[0].builtin() {
+        Some(&builtins::CHECK_CALL) => instructions::is_wait(pair[1]),
+        builtin => builtin == Some(&builtins::CHECK_END),
+    };
+    let needless = Vec::from_iter(nodes.windows(2).filter(is_needless).map(|pair| pair[0]));
+    needless.into_iter().for_each(|call| code.erase(call));
+}
+
+pub(super) fn admit<'c>(code: Code<'c>, body: &Body<'c>, frame: Frame) -> Result<Frame, Refusal> {
+    let is_plain =
+        frame.stops.iter().all(|it| it.wait == Some(builtins::BARRIER) && !it.is_partial);
+    let grid_barrier = code.get_function(GRID_BARRIER);
+    let waits_for_grid =
+        grid_barrier.is_some() && body.nodes().any(|it| it.callee() == grid_barrier);
+    (is_plain && !waits_for_grid && frame.bytes <= MAX_FRAME_BYTES)
+        .then_some(frame)
+        .ok_or(Refusal::Checked)
+}
+
+/// A read of a shared variable that the round does not write has no rival, and needs no record.
+pub(super) fn spare_quiet_reads<'c>(code: Code<'c>, round: &Body<'c>) {
+    if round.nodes().any(|node| instructions::is_opaque_call(node) && !is_check(node)) {
+        return;
+    }
+    let calls_of = |wanted: &'static [builtins::Builtin]| {
+        round.nodes().filter(move |node| node.builtin().is_some_and(|it| wanted.contains(it)))
+    };
+    let base = |call: Node<'c>| call.operands()[1].base_address();
+    let written =
+        Vec::from_iter(calls_of(&[builtins::CHECK_WRITE, builtins::CHECK_BYTES]).map(base));
+    // Any other address may have been taken from the variable.
+    let is_quiet = |variable: Node<'c>| {
+        let is_apart = |&other: &Node<'c>| {
+            other != variable && (other.is_variable() || round.kernel_parameters().contains(&other))
+        };
+        variable.is_thread_local() && written.iter().all(is_apart)
+    };
+    let quiet = calls_of(&[builtins::CHECK_READ]).filter(|&read| is_quiet(base(read)));
+    quiet.for_each(|read| checks::check_bounds_only(code, read));
+}

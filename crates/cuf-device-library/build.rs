@@ -30,10 +30,11 @@ const FLAGS: [&str; 14] = [
 const FOR_DEBUGGERS: [&str; 2] = ["-g", "-fdebug-compilation-dir=."];
 
 /// `cpu.c` holds its own records to these.
-const OFFSETS: [(&str, usize); 9] = [
+const OFFSETS: [(&str, usize); 10] = [
     ("BLOCK_SIZE_AT", offset_of!(Block, size)),
     ("BLOCK_GRID_AT", offset_of!(Block, grid)),
     ("BLOCK_SHARED_AT", offset_of!(Block, dynamic_shared)),
+    ("BLOCK_CLUSTER_AT", offset_of!(Block, cluster)),
     ("THREAD_INDEX_AT", offset_of!(Thread, index)),
     ("SITE_SHORTCUT_AT", offset_of!(AccessSite, memo.shortcut)),
     ("SHORTCUT_NOW_AT", offset_of!(Shortcut, now)),

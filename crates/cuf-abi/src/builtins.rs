@@ -33,6 +33,8 @@ pub enum Type {
     Address,
     /// The address of an `I64` that is set.
     OutI64,
+    /// The address of shared data of any type and rank.
+    Shared,
     /// The type of `cooperative_groups` that has this name: its address, or as a result its value.
     Group(&'static str),
     /// The address of the state of the generator of random numbers that has this name.
@@ -51,7 +53,7 @@ pub enum Class {
     WarpBarrier,
     /// Passes values among the lanes of a warp.
     Warp,
-    /// Reads the block's place in its cluster, or waits for the cluster.
+    /// Reads the block's place in its cluster, waits for the cluster, or finds its shared memory.
     Cluster,
     Fence,
     Clock,
@@ -68,7 +70,6 @@ pub enum Class {
 const EVERY: &[Device] = &Device::ALL;
 const CPU: &[Device] = &[Device::Cpu];
 const GPUS: &[Device] = &[Device::Nvidia, Device::Amd];
-const NVIDIA: &[Device] = &[Device::Nvidia];
 const AMD: &[Device] = &[Device::Amd];
 const NOT_AMD: &[Device] = &[Device::Cpu, Device::Nvidia];
 
@@ -101,7 +102,9 @@ macro_rules! builtins {
     };
 }
 
-use Type::{Address, Bool, Complex, F16, F32, F64, Group, I32, I64, Logical, OutI64, State};
+use Type::{
+    Address, Bool, Complex, F16, F32, F64, Group, I32, I64, Logical, OutI64, Shared, State,
+};
 
 builtins! {
     Register on EVERY {
@@ -143,12 +146,13 @@ builtins! {
         MATCH_ALL = match_all(I32, I32) -> I32;
         MATCH_ALL_64 = match_all64(I32, I64) -> I32;
     }
-    Cluster on NVIDIA {
+    Cluster on NOT_AMD {
         CLUSTER_BLOCK_X = cluster_ctaid_x() -> I32; CLUSTER_BLOCKS_X = cluster_nctaid_x() -> I32;
         CLUSTER_BLOCK_Y = cluster_ctaid_y() -> I32; CLUSTER_BLOCKS_Y = cluster_nctaid_y() -> I32;
         CLUSTER_BLOCK_Z = cluster_ctaid_z() -> I32; CLUSTER_BLOCKS_Z = cluster_nctaid_z() -> I32;
         CLUSTER_BLOCK = cluster_ctarank() -> I32; CLUSTER_BLOCKS = cluster_nctarank() -> I32;
         BARRIER_OF_CLUSTER = barrier_of_cluster(Group("cluster_group")) => "syncthreads"(group);
+        MAP_SHARED = map_shared(Shared, I32) -> I64 => "cluster_map_shared_rank"(array, rank);
     }
     Fence on EVERY {
         FENCE_BLOCK = fence_block();
@@ -203,6 +207,7 @@ builtins! {
     Late on CPU {
         STEP = step(I32);
         CHECK_ROUND = check_round(Bool) -> Bool;
+        LOCATE_ANCHOR = locate_anchor() -> Address;
         ENTER_BLOCK = enter_block(Address);
         ENTER_THREAD = enter_thread(Address);
         ENTER_POSITION = enter_position(I32, I32, I32, I32);

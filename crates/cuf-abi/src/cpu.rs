@@ -14,7 +14,7 @@ pub const IMAGE_SYMBOL: &str = "cufkit_image";
 
 /// A `-gpu=nordc` object holds an image, so a later runtime must go on loading each released version.
 pub const IMAGE_VERSION: u64 = 3;
-/// It has no [`Queueable`] part.
+/// It has only the first part of a [`WholeImage`].
 pub const FIRST_IMAGE_VERSION: u64 = 2;
 
 pub const MAX_BLOCK_THREADS: u32 = 1024;
@@ -68,10 +68,12 @@ pub struct Image {
 
 /// The whole of an image's table, from version 3.
 #[repr(C)]
-pub struct Queueable {
+pub struct WholeImage {
     pub image: Image,
     /// For each kernel, the size of each parameter. A launch that runs later needs a copy of them.
     pub parameter_bytes: Table<Table<u64>>,
+    /// Answers the calling system thread's copy of a variable that lies among its shared ones.
+    pub locate_anchor: extern "C" fn() -> *mut c_void,
 }
 
 #[repr(C)]
@@ -110,8 +112,10 @@ pub struct Kernel {
     pub waits: bool,
     /// Whether it may call [`GRID_BARRIER`], so that all its blocks must run at once.
     pub waits_for_grid: bool,
-    /// Whether `run_block` serves the checks. An image of version 2 has a zero here.
+    /// Whether `run_block` serves the checks. An image of version 2 has zeros from here on.
     pub has_checked_loops: bool,
+    /// Whether it may call [`CLUSTER_BARRIER`] or [`MAP_SHARED`], so that a cluster's blocks must run at once.
+    pub uses_cluster: bool,
 }
 
 #[repr(C)]
@@ -166,6 +170,8 @@ pub struct Memo {
     pub storage: *mut c_void,
     pub number: u16,
     pub is_shared: bool,
+    /// Shared memory is, unless the block works in a cluster.
+    pub is_the_blocks_alone: bool,
 }
 
 /// Lets the image record an access by itself, if that is of just one cell and has no rival.
@@ -225,7 +231,7 @@ pub fn is_imported(symbol: &str) -> bool {
     ];
     let mut ours = MEETINGS.iter().chain(&CHECKS).chain(CHECKED_HEAP.iter().map(|(_, it)| it));
     crate::runtime::of_flang(symbol).is_some()
-        || symbol == GRID_BARRIER
+        || [GRID_BARRIER, CLUSTER_BARRIER, MAP_SHARED].contains(&symbol)
         || ours.any(|&it| it == symbol)
 }
 
@@ -235,6 +241,12 @@ pub const CHECKED_HEAP: [(&str, &str); 2] =
 
 /// `void (void)`. One thread calls it for its block, and waits for every block that has not finished.
 pub const GRID_BARRIER: &str = "cufkitCpuGridBarrier";
+
+/// The same for the blocks of its cluster.
+pub const CLUSTER_BARRIER: &str = "cufkitCpuClusterBarrier";
+
+/// `void *(void *shared, i32 rank)`. The same place in the shared memory of that block of the cluster, counting from 1.
+pub const MAP_SHARED: &str = "cufkitCpuMapShared";
 
 #[repr(C)]
 pub struct Variable {
@@ -260,6 +272,8 @@ pub struct Block {
     pub grid: [u32; 3],
     /// Aligned to 16 bytes.
     pub dynamic_shared: *mut c_void,
+    /// Its size in blocks.
+    pub cluster: [u32; 3],
 }
 
 /// The image hands this same address back when the thread waits.

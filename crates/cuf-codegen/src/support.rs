@@ -37,14 +37,7 @@ pub(crate) fn check(
     record: &DeviceUnit,
 ) -> Result<(), Rejection> {
     if !device.is_gpu() {
-        let is_for_clusters = |name: &str| builtins::class_of(name) == Some(Class::Cluster);
-        if !code.functions().into_iter().any(|it| is_for_clusters(&name_of(it.as_global_value()))) {
-            return Ok(());
-        }
-        let reach = Reach::of_procedures(translated, |it| it.is_defined());
-        let uses = reach.nodes().flat_map(|node| node.uses(translated));
-        let first = uses.into_iter().find(|usage| is_for_clusters(usage.name));
-        return first.map_or(Ok(()), |usage| Err(usage.op.reject(Error::Clusters(device))));
+        return Ok(());
     }
     let kernels: HashSet<&str> = record.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
     let is_kernel = |procedure: Procedure<'_>| kernels.contains(own_name(procedure));

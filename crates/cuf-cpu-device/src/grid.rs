@@ -61,6 +61,7 @@ impl Launch {
             size: self.block,
             grid,
             dynamic_shared: workspace.dynamic_shared(),
+            cluster: self.cluster,
         };
         let run_block = kernel.run_block.filter(|_| *ENGINE != Engine::Reference);
         // SAFETY: the caller's promise.

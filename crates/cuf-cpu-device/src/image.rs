@@ -22,12 +22,18 @@ pub fn provide(name: &CStr, address: *const c_void) {
     PROVIDED.write().insert(name.into(), address.expose_provenance());
 }
 
-/// By the address of a kernel's record.
-static PARAMETER_BYTES: Shared<BTreeMap<usize, &[u64]>> = Shared::new(BTreeMap::new());
+/// What an image says of a kernel from version 3 on. See [`cpu::WholeImage`].
+#[derive(Clone, Copy)]
+pub struct Additions {
+    pub parameter_bytes: &'static [u64],
+    pub locate_anchor: extern "C" fn() -> *mut c_void,
+}
 
-/// `None` for a kernel whose image does not say.
-pub fn parameter_bytes(kernel: &Kernel) -> Option<&'static [u64]> {
-    PARAMETER_BYTES.read().get(&ptr::from_ref(kernel).addr()).copied()
+/// By the address of a kernel's record.
+static ADDITIONS: Shared<BTreeMap<usize, Additions>> = Shared::new(BTreeMap::new());
+
+pub fn additions(kernel: &Kernel) -> Option<Additions> {
+    ADDITIONS.read().get(&ptr::from_ref(kernel).addr()).copied()
 }
 
 pub struct Image {
@@ -75,11 +81,14 @@ impl Image {
             let (kernels, variables) = (entries(&table.kernels), entries(&table.variables));
             if table.version > FIRST_IMAGE_VERSION {
                 let whole =
-                    ptr::with_exposed_provenance::<cpu::Queueable>(ptr::from_ref(table).addr());
-                let sizes = entries(&(*whole).parameter_bytes).iter().map(|sizes| entries(sizes));
-                PARAMETER_BYTES
+                    &*ptr::with_exposed_provenance::<cpu::WholeImage>(ptr::from_ref(table).addr());
+                let additions = entries(&whole.parameter_bytes).iter().map(|sizes| Additions {
+                    parameter_bytes: entries(sizes),
+                    locate_anchor: whole.locate_anchor,
+                });
+                ADDITIONS
                     .write()
-                    .extend(kernels.iter().map(|it| ptr::from_ref(it).addr()).zip(sizes));
+                    .extend(kernels.iter().map(|it| ptr::from_ref(it).addr()).zip(additions));
             }
             for variable in variables {
                 memory::add_variable(variable.address, variable.size as usize, MemoryType::DEVICE);

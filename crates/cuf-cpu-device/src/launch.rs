@@ -8,6 +8,8 @@ pub struct Launch {
     pub device: i32,
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// In blocks. It divides the grid.
+    pub cluster: [u32; 3],
     pub shared_bytes: usize,
     pub arguments: Arguments,
 }
@@ -18,6 +20,12 @@ unsafe impl Sync for Launch {}
 impl Launch {
     pub fn blocks(&self) -> u64 {
         self.grid.into_iter().map(u64::from).product()
+    }
+
+    /// Of a block.
+    pub fn number_of(&self, index: [u32; 3]) -> u64 {
+        let ([x, y, z], [width, height, _]) = (index.map(u64::from), self.grid.map(u64::from));
+        x + width * (y + height * z)
     }
 }
 

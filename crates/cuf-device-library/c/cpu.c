@@ -12,6 +12,8 @@ KEPT int32_t BUILTIN(barrier_count)(int32_t);
 KEPT uint32_t BUILTIN(vote_ballot)(uint32_t, bool), BUILTIN(match_any64)(uint32_t, uint64_t);
 __attribute__((noinline)) DECLARE_TRIPLE(tid);
 __attribute__((noinline)) DECLARE_TRIPLE(ntid);
+__attribute__((noinline)) DECLARE_TRIPLE(ctaid);
+__attribute__((noinline)) DECLARE_TRIPLE(cluster_nctaid);
 
 #include "cache_hints.h"
 #include "clock.h"
@@ -25,6 +27,7 @@ __attribute__((noinline)) DECLARE_TRIPLE(ntid);
 typedef struct {
   uint32_t index[3], size[3], grid[3];
   void *dynamic_shared;
+  uint32_t cluster[3];
 } Block;
 
 typedef struct {
@@ -36,6 +39,7 @@ typedef struct {
 AGREES(Block, size, BLOCK_SIZE_AT);
 AGREES(Block, grid, BLOCK_GRID_AT);
 AGREES(Block, dynamic_shared, BLOCK_SHARED_AT);
+AGREES(Block, cluster, BLOCK_CLUSTER_AT);
 AGREES(Thread, index, THREAD_INDEX_AT);
 
 typedef struct {
@@ -45,12 +49,12 @@ typedef struct {
 Votes cufkitCpuBarrier(const Thread *thread, bool vote);
 uint32_t cufkitCpuExchange(const Thread *thread, uint32_t mask, uint64_t value, uint64_t *values);
 void cufkitCpuStepAt(const Thread *thread, uint32_t rank);
-void cufkitCpuGridBarrier(void);
 
 // Separate scalars whose addresses are never taken, so that LLVM keeps them in registers across a
 // kernel's stores.
 static _Thread_local uint32_t tid_x, tid_y, tid_z, ctaid_x, ctaid_y, ctaid_z;
 static _Thread_local uint32_t ntid_x, ntid_y, ntid_z, nctaid_x, nctaid_y, nctaid_z;
+static _Thread_local uint32_t cluster_x, cluster_y, cluster_z;
 static _Thread_local void *dynamic_shared;
 static _Thread_local const Thread *current;
 static _Thread_local uint32_t own_number;
@@ -61,6 +65,8 @@ static _Thread_local const char *stack_end;
 #define CTAID(axis, number) ctaid_##axis
 #define NTID(axis, number) ntid_##axis
 #define NCTAID(axis, number) nctaid_##axis
+#define CLUSTER(axis, number) cluster_##axis
+TRIPLE(cluster_nctaid, CLUSTER)
 TRIPLE(tid, TID)
 TRIPLE(ctaid, CTAID)
 TRIPLE(ntid, NTID)
@@ -74,6 +80,7 @@ void BUILTIN(enter_block)(const Block *block) {
   ctaid_x = block->index[0], ctaid_y = block->index[1], ctaid_z = block->index[2];
   ntid_x = block->size[0], ntid_y = block->size[1], ntid_z = block->size[2];
   nctaid_x = block->grid[0], nctaid_y = block->grid[1], nctaid_z = block->grid[2];
+  cluster_x = block->cluster[0], cluster_y = block->cluster[1], cluster_z = block->cluster[2];
   dynamic_shared = block->dynamic_shared;
   stack_end = (const char *)block;
 }
@@ -117,19 +124,13 @@ int32_t BUILTIN(barrier_count)(int32_t vote) { return meet_block(vote != 0).in_f
 int32_t BUILTIN(barrier_or)(int32_t vote) { return BUILTIN(barrier_count)(vote) != 0; }
 int32_t BUILTIN(barrier_and)(int32_t vote) { return !BUILTIN(barrier_or)(!vote); }
 
-void BUILTIN(grid_barrier)(void) {
-  BUILTIN(barrier)();
-  if (BUILTIN(tid_x)() + BUILTIN(tid_y)() + BUILTIN(tid_z)() == 0)
-    cufkitCpuGridBarrier();
-  BUILTIN(barrier)();
-}
-
 void BUILTIN(step)(uint32_t rank) {
   const Thread *self = current;
   cufkitCpuStepAt(self, rank);
   resume(self);
 }
 
+#include "cpu/blocks.h"
 #include "cpu/checks.h"
 #include "cpu/rounds.h"
 

@@ -68,6 +68,9 @@ void arrive_in_cluster(void) INTRINSIC("nvvm.barrier.cluster.arrive");
 void wait_for_cluster(void) INTRINSIC("nvvm.barrier.cluster.wait");
 void BUILTIN(barrier_of_cluster)(const void *group UNUSED) { arrive_in_cluster(), wait_for_cluster(); }
 
+void *shared_of_block(const void *address, uint32_t rank) INTRINSIC("nvvm.mapa");
+int64_t BUILTIN(map_shared)(const void *address, int32_t rank) { return (int64_t)shared_of_block(address, rank - 1); }
+
 // A cooperative launch puts in two environment registers the address of two words for the grid's
 // own use. The second starts with its low 31 bits clear, and must be left so.
 REGISTER(uint32_t, workspace_high, "envreg1")

@@ -259,7 +259,7 @@ impl Module<'_> {
                 F64 => context.f64_type().into(),
                 Complex(8) => context.f32_type().vec_type(2).into(),
                 Complex(_) => context.struct_type(&[context.f64_type().into(); 2], false).into(),
-                Address | OutI64 | Group(_) | State(_) => self.pointer(),
+                Address | OutI64 | Shared | Group(_) | State(_) => self.pointer(),
             }
         };
         let result = builtin.result.map(|ty| match ty {

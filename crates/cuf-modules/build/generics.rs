@@ -7,7 +7,7 @@ use cuf_abi::builtins::{self, Builtin, Type};
 /// A builtin belongs to the module that has the types which it takes.
 fn module_of(builtin: &Builtin) -> &'static str {
     let owner = |ty: &Type| match ty {
-        Type::Group(_) => Some("cooperative_groups"),
+        Type::Group(_) | Type::Shared => Some("cooperative_groups"),
         Type::State(_) => Some("curand_device"),
         _ => None,
     };
@@ -42,6 +42,7 @@ fn specific(&Builtin { symbol, parameters, result, .. }: &Builtin, dummies: &[&s
                 "{}, intent(in) :: {dummy}\n!dir$ ignore_tkr(d) {dummy}",
                 spelled(ty)
             ),
+            Type::Shared => writeln!(text, "integer :: {dummy}(*)\n!dir$ ignore_tkr(tkrd) {dummy}"),
             Type::State(_) => writeln!(text, "{} :: {dummy}", spelled(ty)),
             // Seeds and counts may be of any kind.
             Type::I64 if parameters.iter().any(|it| matches!(it, Type::State(_))) => {

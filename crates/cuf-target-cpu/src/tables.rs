@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::mem::offset_of;
 
 use cuf_abi::cpu::{
-    GRID_BARRIER, IMAGE_SYMBOL, IMAGE_VERSION, Image, Import, Kernel, MEETINGS, Queueable,
-    SharedVariable, Table, Variable,
+    CLUSTER_BARRIER, GRID_BARRIER, IMAGE_SYMBOL, IMAGE_VERSION, Image, Import, Kernel, MAP_SHARED,
+    MEETINGS, SharedVariable, Table, Variable, WholeImage,
 };
-use cuf_abi::names;
+use cuf_abi::{builtins, names};
 use cuf_diagnostics::Rejection;
 use cuf_link::{Program, VariableKind};
 use cuf_llvm_ir::inkwell::module::Linkage;
@@ -38,6 +38,7 @@ struct Uses {
     constants: Vec<(String, u64)>,
     waits: bool,
     waits_for_grid: bool,
+    uses_cluster: bool,
 }
 
 impl Survey {
@@ -45,6 +46,7 @@ impl Survey {
         let code = &program.code;
         let (waiting, waiting_for_grid) =
             (callers(code, &MEETINGS), callers(code, &[GRID_BARRIER]));
+        let using_cluster = callers(code, &[CLUSTER_BARRIER, MAP_SHARED]);
         let constants = program.variables.iter().filter(|it| it.kind == VariableKind::Constant);
         let mut constants = by_user(code, constants.filter_map(|it| code.get_variable(&it.name)));
         let mut shared = by_user(code, shared_variables(code));
@@ -55,6 +57,7 @@ impl Survey {
                 constants: constants.remove(&function).unwrap_or_default(),
                 waits: waiting.contains(&function),
                 waits_for_grid: waiting_for_grid.contains(&function),
+                uses_cluster: using_cluster.contains(&function),
             })
         };
         program.kernels.iter().map(uses).collect::<Result<_, _>>().map(Self)
@@ -113,8 +116,15 @@ pub(crate) fn define(
             checked_data: table(code, checked_data),
         }
     );
-    let whole = record!(code, Queueable { image: image, parameter_bytes: table(code, parameters) });
-    code.constant(IMAGE_SYMBOL, whole).set_alignment(align_of::<Queueable>() as u32);
+    let whole = record!(
+        code,
+        WholeImage {
+            image: image,
+            parameter_bytes: table(code, parameters),
+            locate_anchor: Node::of(code.builtin(builtins::LOCATE_ANCHOR))
+        }
+    );
+    code.constant(IMAGE_SYMBOL, whole).set_alignment(align_of::<WholeImage>() as u32);
     Ok(())
 }
 
@@ -151,6 +161,7 @@ fn kernel_row<'c>(
             waits: code.integer(8, uses.waits.into()),
             waits_for_grid: code.integer(8, uses.waits_for_grid.into()),
             has_checked_loops: code.integer(8, program.settings.is_checked.into()),
+            uses_cluster: code.integer(8, uses.uses_cluster.into()),
         }
     )
 }

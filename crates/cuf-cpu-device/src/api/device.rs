@@ -215,6 +215,7 @@ fn describe(number: i32) -> DeviceProperties {
         canMapHostMemory: 1,
         hostRegisterSupported: 1,
         cooperativeLaunch: 1,
+        clusterLaunch: 1,
         unifiedAddressing: 1,
         managedMemory: 1,
         memoryPoolsSupported: 1,

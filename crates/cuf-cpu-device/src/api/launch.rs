@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
+use std::ptr::null;
 
 use cuf_runtime::cuda::{Dim3, LaunchAttribute, LaunchConfig, Status, Stream};
 
@@ -10,7 +11,7 @@ use super::streams::lane_for_kernels;
 use crate::launch::Launch;
 use crate::queue::{IS_LATE, Lane};
 use crate::trace::Activity;
-use crate::{capture, checks, cooperative, image, limits, registry, work};
+use crate::{capture, checks, clusters, cooperative, image, limits, registry, work};
 
 const MAX_CLUSTER_BLOCKS: u32 = 8;
 
@@ -19,20 +20,15 @@ macro_rules! launchers {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name(
             kernel: *const c_void,
-            Dim3(grid): Dim3,
-            Dim3(block): Dim3,
+            grid: Dim3,
+            block: Dim3,
             arguments: *mut *mut c_void,
             shared_bytes: usize,
             stream: Stream,
         ) -> Status {
-            call(|| {
-                let (kernel, arguments) = (registry::kernel(kernel)?, arguments.cast_const().cast());
-                let lane = lane_for_kernels(stream)?;
-                let launch = Launch { kernel, device: lane.device, grid, block, shared_bytes, arguments };
-                checks::check_launch(kernel);
-                // SAFETY: the caller answers for the arguments.
-                $check(&launch).and_then(|()| unsafe { submit(lane, launch, $run) })
-            })
+            let config = LaunchConfig { grid, block, shared_bytes, stream, attributes: null(), attribute_count: 0 };
+            // SAFETY: the caller answers for the arguments.
+            call(|| unsafe { launch(&config, kernel, arguments, $check, $run) })
         }
     )*};
 }
@@ -44,11 +40,35 @@ launchers! {
 }
 
 /// # Safety
+/// As for [`submit`], and the configuration has as many attributes as it says.
+unsafe fn launch(
+    config: &LaunchConfig,
+    kernel: *const c_void,
+    arguments: *mut *mut c_void,
+    check: fn(&Launch) -> Result<(), Status>,
+    run: unsafe fn(&Launch),
+) -> Result<(), Status> {
+    let &LaunchConfig { grid: Dim3(grid), block: Dim3(block), shared_bytes, .. } = config;
+    // SAFETY: the caller's promise.
+    let mut attributes =
+        (0..config.attribute_count as usize).map(|index| unsafe { &*config.attributes.add(index) });
+    let cluster = attributes.try_fold([1; 3], |_, attribute| cluster_size(attribute, grid))?;
+    let (kernel, arguments) = (registry::kernel(kernel)?, arguments.cast_const().cast());
+    let lane = lane_for_kernels(config.stream)?;
+    let launch =
+        Launch { kernel, device: lane.device, grid, block, cluster, shared_bytes, arguments };
+    checks::check_launch(kernel);
+    // SAFETY: the caller's promise.
+    check(&launch).and_then(|()| unsafe { submit(lane, launch, run) })
+}
+
+/// # Safety
 /// The arguments are those that the kernel takes, and `run` asks no more.
 unsafe fn submit(lane: Lane, launch: Launch, run: unsafe fn(&Launch)) -> Result<(), Status> {
     let (activity, is_put_off) =
         (Activity::Kernel(launch.kernel), capture::is_capturing(lane)? || *IS_LATE);
-    let Some(sizes) = is_put_off.then(|| image::parameter_bytes(launch.kernel)).flatten() else {
+    let additions = is_put_off.then(|| image::additions(launch.kernel)).flatten();
+    let Some(sizes) = additions.map(|it| it.parameter_bytes) else {
         // An image of version 2 does not say how large the arguments are, so no graph can keep them.
         capture::forbid_waiting(lane)?;
         // SAFETY: the caller's promise.
@@ -81,26 +101,17 @@ pub unsafe extern "C" fn cudaLaunchKernelExC(
     kernel: *const c_void,
     arguments: *mut *mut c_void,
 ) -> Status {
-    let &LaunchConfig { grid, block, shared_bytes, stream, attributes, attribute_count } = config;
-    // SAFETY: the configuration has as many attributes as it says.
-    let mut attributes =
-        (0..attribute_count as usize).map(|index| unsafe { &*attributes.add(index) });
-    match call(|| attributes.try_for_each(|attribute| check_attribute(attribute, grid))) {
-        // SAFETY: the caller answers for the arguments.
-        Status::SUCCESS => unsafe {
-            cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream)
-        },
-        refusal => refusal,
-    }
+    // SAFETY: the caller answers for the configuration and the arguments.
+    call(|| unsafe { launch(config, kernel, arguments, limits::check, clusters::run) })
 }
 
-fn check_attribute(attribute: &LaunchAttribute, Dim3(grid): Dim3) -> Result<(), Status> {
+fn cluster_size(attribute: &LaunchAttribute, grid: [u32; 3]) -> Result<[u32; 3], Status> {
     require(attribute.id == LaunchAttribute::CLUSTER_DIMENSION, Status::NOT_SUPPORTED)?;
-    let cluster = &attribute.value[..3];
-    let blocks = cluster.iter().copied().fold(1, u32::saturating_mul);
-    let divides =
-        grid.into_iter().zip(cluster).all(|(grid, &cluster)| grid.is_multiple_of(cluster));
-    require((1..=MAX_CLUSTER_BLOCKS).contains(&blocks) && divides, Status::INVALID_CLUSTER_SIZE)
+    let cluster = [0, 1, 2].map(|axis| attribute.value[axis]);
+    let blocks = cluster.into_iter().fold(1, u32::saturating_mul);
+    let divides = grid.into_iter().zip(cluster).all(|(grid, cluster)| grid.is_multiple_of(cluster));
+    require((1..=MAX_CLUSTER_BLOCKS).contains(&blocks) && divides, Status::INVALID_CLUSTER_SIZE)?;
+    Ok(cluster)
 }
 
 thread_local! {

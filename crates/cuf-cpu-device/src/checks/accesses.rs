@@ -130,7 +130,7 @@ impl Watch {
             start,
             now: Record::new(time, site.memo.number, 0, Manner::Plain).bits(),
             settled: at(self.settled_for(site)),
-            fresh: at(if time == self.order.start && !site.memo.is_shared {
+            fresh: at(if time == self.order.start && !site.memo.is_the_blocks_alone {
                 self.launched
             } else {
                 time
@@ -145,7 +145,7 @@ impl Watch {
 
     /// Shared memory starts afresh with each block.
     fn settled_for(&self, site: &AccessSite) -> Time {
-        if site.memo.is_shared { self.order.last_barrier } else { self.settled }
+        if site.memo.is_the_blocks_alone { self.order.last_barrier } else { self.settled }
     }
 
     /// An atomic or volatile access.
@@ -205,6 +205,7 @@ impl Watch {
     ) {
         let (tracker, is_shared, thread, settled) =
             (self.tracker(), site.memo.is_shared, now.thread(), self.settled);
+        let is_alone = site.memo.is_the_blocks_alone;
         let (running, (order, Turn { races, .. })) = (tracker.running(), self.parts());
         if site.is_write && site.manner == Manner::Plain && order.has_fenced(&races.order, thread) {
             now = Record::new(now.time(), now.site(), thread, Manner::Fenced);
@@ -213,7 +214,7 @@ impl Watch {
         let judge = |(record, is_write): (Record, bool)| {
             let earlier = Access { record, is_write };
             let verdict = match record.time() {
-                time if time < settled || is_shared && time < order.start => Verdict::Harmless,
+                time if time < settled || is_alone && time < order.start => Verdict::Harmless,
                 time if time < running.start => {
                     match tracker.order.unordered_at(time, &running.operation.clock) {
                         Some(_) if [record, now].iter().all(|it| it.manner() == Manner::Atomic) => {
@@ -267,7 +268,7 @@ impl Watch {
             shadow.set_read(cell, now);
         } else if let (order, Turn { races, .. }) = self.parts()
             && (order.is_before(&races.order, read, thread)
-                || is_shared && read.time() < order.start)
+                || is_alone && read.time() < order.start)
         {
             shadow.set_read(cell, now);
         }

@@ -21,8 +21,11 @@ enum Party {
 pub struct GridOrder {
     /// When each block started, or went on from the grid's barrier.
     runs: Vec<(Time, [u32; 3])>,
+    /// Those at which blocks wait for one another, in the whole grid or in the running cluster.
     barriers: u64,
     pub last_barrier: Time,
+    /// That cluster's place, and when it started.
+    cluster: Option<([u32; 3], Time)>,
     /// By the start of a run, and whether the fence was for the whole device: up to when.
     released: FxHashMap<(Time, Party, bool), Time>,
 }
@@ -30,6 +33,13 @@ pub struct GridOrder {
 impl GridOrder {
     fn run_at(&self, time: Time) -> (Time, [u32; 3]) {
         self.runs[self.runs.partition_point(|run| run.0 <= time) - 1]
+    }
+
+    /// Clusters run one after another.
+    pub fn enter_cluster(&mut self, index: [u32; 3], now: Time) {
+        if self.cluster.is_none_or(|it| it.0 != index) {
+            (self.cluster, self.barriers) = (Some((index, now)), 0);
+        }
     }
 
     fn has_fences(&self) -> bool {
@@ -45,7 +55,7 @@ impl GridOrder {
 pub struct BlockOrder {
     pub start: Time,
     pub last_barrier: Time,
-    grid_barriers: u64,
+    pub grid_barriers: u64,
     /// For each warp, when all its lanes last met.
     whole_meetings: [Time; WARP_SIZE],
     /// For a thread that has met only some lanes, up to when it comes after each.
@@ -167,7 +177,7 @@ impl BlockOrder {
         };
         let acquired =
             || self.acquired.get(&thread).copied().unwrap_or(0).max(self.acquired_by_all);
-        time < grid.last_barrier
+        (grid.cluster.map_or(0, |it| it.1)..grid.last_barrier).contains(&time)
             || self.is_plainly_before(earlier, thread)
             || has_met()
             || time < acquired() && is_released()

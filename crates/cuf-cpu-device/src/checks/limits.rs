@@ -13,7 +13,7 @@ pub fn check_launch(kernel: &Kernel) {
     if !pages::are_guarded() {
         return;
     }
-    let parameter_bytes = image::parameter_bytes(kernel).unwrap_or_default().iter().sum();
+    let parameter_bytes = image::additions(kernel).map_or(0, |it| it.parameter_bytes.iter().sum());
     for (what, bytes, limit, remedy) in [
         (
             "arguments",

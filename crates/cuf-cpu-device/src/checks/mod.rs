@@ -17,6 +17,7 @@ mod host_code;
 mod limits;
 mod mpi;
 mod mpi_layout;
+mod neighbours;
 mod places;
 mod races;
 mod report;
@@ -37,7 +38,10 @@ pub use host::{excuse_fault, is_freed};
 pub use limits::check_launch;
 pub use report::{at_instruction, stop_at_host_line};
 pub use stream_order::{Clock, Operation};
-pub use threads::{Watch, note_barrier, note_barrier_opens, note_exchange, while_waiting_for_grid};
+pub use threads::{
+    Watch, note_barrier, note_barrier_opens, note_exchange, stop as stop_in_kernel,
+    while_waiting_for_blocks,
+};
 pub use tracker::{clock_of, forget, host_waits, issue, perform, stream_waits};
 pub use transfers::{admit_copy, admit_library, report_shapes};
 pub use unset::mark_unset;

@@ -127,6 +127,7 @@ impl Races {
             blocks[0] == blocks[1],
         ) {
             (false, true) => "call syncthreads() between the two, or syncwarp(mask) within a warp",
+            (false, false) if is_shared => "call syncthreads(cluster) between the two",
             (false, false) => "blocks have no order, so make the later access in another launch",
             (true, _) => {
                 "write to another array than is read, give each thread its own element, or use an atomic function"

@@ -10,7 +10,10 @@ use super::threads::Watch;
 use super::tracked::Tracked;
 use super::{heap, places, report};
 use crate::settings::Fault;
-use crate::{devices, memory, pages};
+use crate::{clusters, devices, memory, pages};
+
+/// A block's variables, each with its name, and then its dynamic area.
+pub type SharedMemory = [(Tracked, Option<&'static str>)];
 
 impl Watch {
     /// Finds the storage of an access, and has its site remember that.
@@ -29,7 +32,8 @@ impl Watch {
         } else {
             site.memo.number
         };
-        let is_shared = self.shared.iter().any(|(it, _)| ptr::eq(it, storage));
+        let is_own = self.shared.iter().any(|(it, _)| ptr::eq(it, storage));
+        let is_shared = is_own || self.neighbour_near(bytes.start).is_some();
         site.memo = Memo {
             stamp: self.stamp,
             start: extent.start,
@@ -37,6 +41,7 @@ impl Watch {
             storage: storage.cast(),
             number,
             is_shared,
+            is_the_blocks_alone: is_own && clusters::own_rank().is_none(),
             ..site.memo
         };
     }
@@ -51,12 +56,12 @@ impl Watch {
             extent.start <= bytes.start && bytes.end <= extent.end
         });
         let action = || format!("a {} of {} bytes", places::action(is_write), bytes.len());
-        let is_near = |extent: &Range<usize>| {
-            (extent.start - MARGIN_BYTES..extent.end + MARGIN_BYTES).contains(&start)
+        let shared = match self.neighbour_near(start) {
+            // SAFETY: that block is running, and waits for its turn.
+            Some(rank) => unsafe { &mut *self.visit(rank) },
+            None => &mut self.shared[..],
         };
-        if let Some((tracked, name)) =
-            self.shared.iter_mut().find(|(it, _)| is_near(&it.shadow.extent))
-        {
+        if let Some((tracked, name)) = shared.iter_mut().find(|(it, _)| is_near(it, start)) {
             let extent = tracked.shadow.extent.clone();
             if holds(&extent) {
                 return (extent, tracked);
@@ -93,6 +98,10 @@ impl Watch {
         (extent, self.tracker().memory.enter(start).map_or(null_mut(), ptr::from_mut))
     }
 
+    fn neighbour_near(&self, address: usize) -> Option<usize> {
+        clusters::rank_holding(address, |own| self.shared.iter().any(|(it, _)| is_near(it, own)))
+    }
+
     fn check_rights(&self, area: &pages::Area, is_write: bool) {
         if is_write && area.is_constant {
             self.report(Fault::Bounds, "make the variable `device`", || {
@@ -111,4 +120,9 @@ impl Watch {
             });
         }
     }
+}
+
+fn is_near(shared: &Tracked, address: usize) -> bool {
+    let Range { start, end } = shared.shadow.extent;
+    (start - MARGIN_BYTES..end + MARGIN_BYTES).contains(&address)
 }

@@ -9,16 +9,18 @@ use cuf_abi::cpu::{Block, Site, Thread, WARP_SIZE};
 use fastrand::Rng;
 
 use super::block_order::BlockOrder;
+use super::neighbours::Neighbours;
 use super::places::{Index, Line};
 use super::races::{Conflict, Races, Verdict};
 use super::shadow::Time;
 use super::shortcuts::Shortcuts;
+use super::storage::SharedMemory;
 use super::tracked::Tracked;
 use super::tracker::{self, Tracker};
 use super::{findings, report};
-use crate::image;
 use crate::launch::Launch;
 use crate::settings::Fault;
+use crate::{clusters, image};
 
 /// As a real it is a NaN, so a value that no thread has written yet shows in the result.
 const UNWRITTEN: u8 = 0xff;
@@ -30,6 +32,7 @@ static TURN: Mutex<Option<(Time, Turn)>> = Mutex::new(None);
 pub struct Turn {
     pub races: Races,
     pub blocks_left: u64,
+    pub neighbours: Neighbours,
 }
 
 // SAFETY: it holds the addresses of an image's sites, which last.
@@ -53,13 +56,13 @@ pub struct Watch {
     directions: Rng,
     /// Whatever was done before this comes before every thread.
     pub(super) settled: Time,
+    /// Or when the blocks last waited for one another.
     pub(super) launched: Time,
     /// Whether any thread of these blocks has made a fence.
     pub(super) has_fenced: bool,
     /// What a site remembers is good only under the stamp that it was found with.
     pub(super) stamp: Time,
-    /// Each with its name; none for the dynamic area.
-    pub(super) shared: Vec<(Tracked, Option<&'static str>)>,
+    pub(super) shared: Box<SharedMemory>,
     pub(super) shortcuts: Shortcuts,
     pub(super) suspect: Option<Suspect>,
     pub(super) running: Position,
@@ -121,7 +124,10 @@ impl Watch {
             watch.turn.as_mut().filter(|turn| turn.as_ref().is_none_or(|it| it.0 != start))
         {
             let races = Races { block_size: block.size, ..Races::default() };
-            **turn = Some((start, Turn { races, blocks_left: launch.blocks() }));
+            **turn = Some((
+                start,
+                Turn { races, blocks_left: launch.blocks(), neighbours: Neighbours::default() },
+            ));
         }
         Some(watch)
     }
@@ -155,13 +161,20 @@ impl Watch {
             unsafe { (shadow.extent.start as *mut u8).write_bytes(UNWRITTEN, shadow.extent.len()) };
         }
         (self.block.index, self.waiting, self.ended) = (index, None, None);
-        let (tracker, (order, turn)) = (self.tracker(), self.parts());
-        order.begin(&mut turn.races.order, index, tracker.tick());
+        let (tracker, size, (order, turn)) = (self.tracker(), self.block.cluster, self.parts());
+        let (now, rank) = (tracker.tick(), clusters::own_rank());
+        order.begin(&mut turn.races.order, index, now);
+        if let Some(rank) = rank {
+            let cluster = [0, 1, 2].map(|axis| index[axis] / size[axis]);
+            turn.races.order.enter_cluster(cluster, now);
+            self.join_cluster(rank);
+        }
         WATCH.set(self);
         run();
         WATCH.set(null_mut());
         self.shortcuts.close();
         self.judge_suspect();
+        rank.into_iter().for_each(|rank| self.leave_cluster(rank));
         let (_, turn) = self.parts();
         turn.blocks_left -= 1;
         (turn.blocks_left == 0).then(|| turn.races.report_doubts(tracker));
@@ -276,7 +289,7 @@ pub fn note_exchange(first_thread: usize, lanes: u32, is_whole: bool) {
 }
 
 /// The other blocks have their turns meanwhile.
-pub fn while_waiting_for_grid(wait: impl FnOnce()) {
+pub fn while_waiting_for_blocks(wait: impl FnOnce()) {
     with_watch(|watch| {
         watch.judge_suspect();
         watch.shortcuts.close();
@@ -288,6 +301,8 @@ pub fn while_waiting_for_grid(wait: impl FnOnce()) {
         let (now, index, (order, turn)) =
             (watch.tracker().tick(), watch.block.index, watch.parts());
         order.pass_grid_barrier(&mut turn.races.order, index, now);
+        // A read from before the barrier is no rival for a write after it.
+        watch.launched = turn.races.order.last_barrier;
     });
 }
 

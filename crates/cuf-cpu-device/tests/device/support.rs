@@ -20,6 +20,7 @@ pub fn kernel(run_thread: unsafe extern "C" fn(*const Thread, Arguments)) -> Ker
         waits: true,
         waits_for_grid: false,
         has_checked_loops: false,
+        uses_cluster: false,
     }
 }
 

@@ -24,6 +24,8 @@ using OwnNames = std::map<const char *, Names>;
 
 struct Declared : Visitor {
   bool enter(parser::Expr &) override { return false; }
+  // `type(dim3)` uses that name, and does not declare it.
+  bool enter(parser::DerivedTypeSpec &) override { return false; }
   void leave(parser::Name &name) override { names.insert(name.source); }
   Names names;
 };

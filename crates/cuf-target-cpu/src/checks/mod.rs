@@ -94,7 +94,9 @@ fn needs_site(call: Node<'_>) -> bool {
         return false;
     };
     match builtins::class_of(&name) {
-        Some(Class::Barrier | Class::Meeting | Class::WarpBarrier | Class::Access) => true,
+        Some(
+            Class::Barrier | Class::Meeting | Class::WarpBarrier | Class::Cluster | Class::Access,
+        ) => true,
         _ => {
             name == CHECK_UNSET.name
                 || CHECKED_HEAP.iter().any(|it| it.0 == name)

@@ -44,6 +44,10 @@ pub(super) fn block_registers() -> impl Iterator<Item = (Builtin, usize)> {
         ([builtins::BLOCK_X, builtins::BLOCK_Y, builtins::BLOCK_Z], offset_of!(Block, index)),
         (BLOCK_SIZE, offset_of!(Block, size)),
         ([builtins::BLOCKS_X, builtins::BLOCKS_Y, builtins::BLOCKS_Z], offset_of!(Block, grid)),
+        (
+            [builtins::CLUSTER_BLOCKS_X, builtins::CLUSTER_BLOCKS_Y, builtins::CLUSTER_BLOCKS_Z],
+            offset_of!(Block, cluster),
+        ),
     ];
     let axes = triples
         .into_iter()

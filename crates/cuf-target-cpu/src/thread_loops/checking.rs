@@ -2,13 +2,11 @@
 //! that no barrier can diverge and a round is all that happens between two barriers.
 
 use cuf_abi::builtins::{self, Class};
-use cuf_abi::cpu::GRID_BARRIER;
 use cuf_llvm_ir::{Code, Node};
 
 use super::body::Body;
 use super::frame::Frame;
 use super::instructions;
-use super::refusals::Refusal;
 use crate::checks;
 
 /// The loops run on a stack that is as large as a GPU thread's, and this is part of its headroom.
@@ -29,15 +27,9 @@ pub(super) fn prepare<'c>(code: Code<'c>, body: &Body<'c>) {
     needless.into_iter().for_each(|call| code.erase(call));
 }
 
-pub(super) fn admit<'c>(code: Code<'c>, body: &Body<'c>, frame: Frame) -> Result<Frame, Refusal> {
-    let is_plain =
-        frame.stops.iter().all(|it| it.wait == Some(builtins::BARRIER) && !it.is_partial);
-    let grid_barrier = code.get_function(GRID_BARRIER);
-    let waits_for_grid =
-        grid_barrier.is_some() && body.nodes().any(|it| it.callee() == grid_barrier);
-    (is_plain && !waits_for_grid && frame.bytes <= MAX_FRAME_BYTES)
-        .then_some(frame)
-        .ok_or(Refusal::Checked)
+pub(super) fn admits(frame: &Frame) -> bool {
+    frame.bytes <= MAX_FRAME_BYTES
+        && frame.stops.iter().all(|it| it.wait == Some(builtins::BARRIER) && !it.is_partial)
 }
 
 /// A read of a shared variable that the round does not write has no rival, and needs no record.

@@ -33,7 +33,7 @@ mod variation;
 
 use std::collections::HashSet;
 
-use cuf_abi::cpu::MEETINGS;
+use cuf_abi::cpu::{CLUSTER_BARRIER, GRID_BARRIER, MAP_SHARED, MEETINGS};
 use cuf_diagnostics::Rejection;
 use cuf_link::Program;
 use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
@@ -57,6 +57,8 @@ struct Cutting {
     frame: Frame,
     multiplier: Option<Multiplier>,
     fixed: FixedVariables,
+    /// Whether no other block reaches its shared memory.
+    is_alone: bool,
 }
 
 /// Defines each kernel's `run_block`. Answers the names of those that are left to the fibers.
@@ -74,7 +76,7 @@ pub(crate) fn define(
     let (code, is_checked, mut refused) = (&program.code, program.settings.is_checked, Vec::new());
     for (cuf_link::Kernel { name, .. }, cutting) in program.kernels.iter().zip(cuttings) {
         let kernel = code.function(name)?;
-        let Cutting { frame, multiplier, fixed } = match cutting {
+        let Cutting { frame, multiplier, fixed, is_alone } = match cutting {
             Ok(cutting) => cutting,
             Err(refusal) => {
                 refused.push((name.clone(), refusal));
@@ -88,7 +90,7 @@ pub(crate) fn define(
             let guards =
                 (!is_checked || place > 0).then(|| guards::specialise(&body, &fixed)).flatten();
             let round = Round::new(body, guards);
-            rounds::drop_shared_atomics(code, &round.body);
+            is_alone.then(|| rounds::drop_shared_atomics(code, &round.body));
             Ok(round)
         };
         let rounds = (0..frame.places()).map(specialised).collect::<Result<Vec<_>, Rejection>>()?;
@@ -111,20 +113,25 @@ fn make_rounds(program: &Program<'_>) -> Result<Vec<Result<Cutting, Refusal>>, R
     let (code, is_checked) = (&program.code, program.settings.is_checked);
     let mut waiting = callers(code, &MEETINGS);
     waiting.extend(MEETINGS.iter().filter_map(|name| code.get_function(name)));
+    let among_others = callers(code, &[GRID_BARRIER, CLUSTER_BARRIER, MAP_SHARED]);
+    let mapping = callers(code, &[MAP_SHARED]);
     let cut = |kernel: &cuf_link::Kernel| {
         let kernel = code.function(&kernel.name)?;
         let body = Body::find(code, kernel, body::WHOLE)?;
         is_checked.then(|| checking::prepare(code, &body));
         fences::lighten(code, &body);
-        let fixed = FixedVariables::of(program, &body);
-        let frame = check_calls(&body, &waiting).and_then(|()| cut_at_stops(code, &body, &fixed));
+        let (fixed, is_alone) = (FixedVariables::of(program, &body), !mapping.contains(&kernel));
         let frame =
-            frame.and_then(|it| if is_checked { checking::admit(code, &body, it) } else { Ok(it) });
+            check_calls(&body, &waiting).and_then(|()| cut_at_stops(code, &body, &fixed, is_alone));
+        let is_admitted = |frame: &Frame| {
+            !is_checked || checking::admits(frame) && !among_others.contains(&kernel)
+        };
+        let frame = frame.and_then(|it| is_admitted(&it).then_some(it).ok_or(Refusal::Checked));
         Ok(frame.inspect_err(|_| body.discard()).map(|frame| {
             rounds::define(code, kernel, &body, &frame);
             let multiplier =
                 (frame.places() == 1 && !is_checked).then(|| fusion::multiplier(&body)).flatten();
-            Cutting { frame, multiplier, fixed }
+            Cutting { frame, multiplier, fixed, is_alone }
         }))
     };
     program.kernels.iter().map(cut).collect()
@@ -142,6 +149,7 @@ fn cut_at_stops<'c>(
     code: Code<'c>,
     body: &Body<'c>,
     fixed: &FixedVariables,
+    is_alone: bool,
 ) -> Result<Frame, Refusal> {
     let mut frame = Frame::default();
     let uncut = |refusal| {
@@ -151,7 +159,7 @@ fn cut_at_stops<'c>(
     let Some(flow) = Flow::of(body.function) else { return uncut(Refusal::TangledFlow) };
     let Some(locals) = frame::locals(code, body) else { return uncut(Refusal::LargeLocals) };
     refusals::check_loops(&flow)?;
-    rounds::drop_shared_volatiles(code, body);
+    is_alone.then(|| rounds::drop_shared_volatiles(code, body));
     meetings::pass_through_frame(code, body, &mut frame);
     let mut variation = Variation::of(body, &flow, fixed);
     let stops = stops::find(&flow, &variation, &coalescing::loops(code, body, &flow));

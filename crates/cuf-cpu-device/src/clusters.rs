@@ -1,0 +1,115 @@
+//! Launches whose blocks work together in clusters. A *team* of system threads runs one cluster after another.
+
+use std::cell::OnceCell;
+use std::sync::{Arc, Barrier, OnceLock};
+
+use crate::launch::{Launch, index_of};
+use crate::limits::OPT_IN_SHARED_BYTES;
+use crate::meeting::{Meeting, side_by_side};
+use crate::settings::THREADS;
+use crate::{checks, ending, image};
+
+struct Team {
+    /// By rank.
+    homes: Vec<OnceLock<Home>>,
+    meeting: Meeting,
+    /// No block starts before the last cluster has done with its shared memory.
+    between_clusters: Barrier,
+}
+
+/// Where a system thread has its shared memory.
+#[derive(Clone, Copy)]
+struct Home {
+    /// Each of its shared variables is as far from this as another thread's is from that thread's.
+    anchor: usize,
+    dynamic: usize,
+}
+
+thread_local! {
+    /// With the thread's rank in it.
+    static TEAM: OnceCell<(Arc<Team>, usize)> = const { OnceCell::new() };
+}
+
+/// # Safety
+/// The arguments are those that the kernel takes, and the launch is within the limits.
+pub unsafe fn run(launch: &Launch) {
+    let size: u64 = launch.cluster.into_iter().map(u64::from).product();
+    let locate_anchor = image::additions(launch.kernel).map(|it| it.locate_anchor);
+    let Some(locate_anchor) = locate_anchor.filter(|_| launch.kernel.uses_cluster && size > 1)
+    else {
+        // SAFETY: the caller's promise.
+        return unsafe { launch.run() };
+    };
+    let (clusters, grid) =
+        (launch.blocks() / size, [0, 1, 2].map(|axis| launch.grid[axis] / launch.cluster[axis]));
+    let count = if checks::are_on() { 1 } else { (*THREADS as u64).div_ceil(size).min(clusters) };
+    let teams = Vec::from_iter((0..count).map(|_| Arc::new(Team::of(size as usize))));
+    side_by_side(count * size, |number, workspace| {
+        let (team, rank) = (&teams[(number / size) as usize], number % size);
+        let home =
+            Home { anchor: locate_anchor().addr(), dynamic: workspace.dynamic_shared().addr() };
+        _ = team.homes[rank as usize].set(home);
+        TEAM.with(|own| _ = own.set((team.clone(), rank as usize)));
+        for cluster in (number / size..clusters).step_by(count as usize) {
+            let (first, offset) = (index_of(cluster, grid), index_of(rank, launch.cluster));
+            let block =
+                launch.number_of([0, 1, 2].map(|it| first[it] * launch.cluster[it] + offset[it]));
+            team.meeting.join();
+            team.between_clusters.wait();
+            // SAFETY: the caller's promise.
+            unsafe { launch.run_blocks(block..block + 1, workspace) };
+            team.meeting.leave();
+            team.between_clusters.wait();
+        }
+    });
+}
+
+impl Team {
+    fn of(size: usize) -> Self {
+        let homes = vec![OnceLock::new(); size];
+        Self { homes, meeting: Meeting::of(0), between_clusters: Barrier::new(size) }
+    }
+
+    fn translate(&self, address: usize, [from, to]: [usize; 2]) -> Option<usize> {
+        let (from, to) = (self.homes.get(from)?.get()?, self.homes.get(to)?.get()?);
+        Some(match address.wrapping_sub(from.dynamic) {
+            offset @ 0..=OPT_IN_SHARED_BYTES => to.dynamic + offset,
+            _ => address.wrapping_sub(from.anchor).wrapping_add(to.anchor),
+        })
+    }
+}
+
+fn with_team<R>(action: impl FnOnce(&Team, usize) -> R) -> Option<R> {
+    TEAM.with(|own| own.get().map(|(team, rank)| action(team, *rank)))
+}
+
+/// That of the calling thread's block, if its cluster runs together.
+pub fn own_rank() -> Option<usize> {
+    with_team(|_, rank| rank)
+}
+
+/// The rank of another block, if the address is its counterpart of one that `is_own`.
+pub fn rank_holding(address: usize, is_own: impl Fn(usize) -> bool) -> Option<usize> {
+    with_team(|team, own| {
+        let mut others = (0..team.homes.len()).filter(|&rank| rank != own);
+        others.find(|&rank| team.translate(address, [rank, own]).is_some_and(&is_own))
+    })?
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cufkitCpuClusterBarrier() {
+    with_team(|team, _| checks::while_waiting_for_blocks(|| team.meeting.wait()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cufkitCpuMapShared(address: usize, rank: i32) -> usize {
+    let mapped =
+        with_team(|team, own| team.translate(address, [own, (rank as usize).wrapping_sub(1)]));
+    mapped.unwrap_or((rank == 1).then_some(address)).unwrap_or_else(|| {
+        let fault = format!(
+            "cluster_map_shared_rank is given the rank {rank}, which the cluster does not have"
+        );
+        checks::stop_in_kernel(fault.clone());
+        ending::give_up(fault)
+    })
+}

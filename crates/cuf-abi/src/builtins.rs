@@ -206,6 +206,7 @@ builtins! {
     }
     Late on CPU {
         STEP = step(I32);
+        FENCE_STEP = fence_step();
         CHECK_ROUND = check_round(Bool) -> Bool;
         LOCATE_ANCHOR = locate_anchor() -> Address;
         ENTER_BLOCK = enter_block(Address);

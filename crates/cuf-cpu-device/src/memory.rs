@@ -75,7 +75,10 @@ fn obtain(memory_type: MemoryType, bytes: usize) -> Option<*mut c_void> {
     }
     let mut address = null_mut();
     // SAFETY: the alignment is a power of two, and a multiple of a pointer's size.
-    (unsafe { libc::posix_memalign(&mut address, ALIGNMENT, bytes) } == 0).then_some(address)
+    (unsafe { libc::posix_memalign(&mut address, ALIGNMENT, bytes) } == 0).then(|| {
+        pages::prefer_huge(address.addr()..address.addr() + bytes);
+        address
+    })
 }
 
 /// # Safety

@@ -136,6 +136,8 @@ void BUILTIN(step)(uint32_t rank) {
 
 void BUILTIN(fence_block)(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 void BUILTIN(fence_device)(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+// Marks a stop of the thread loops, whose driver makes the fence.
+void BUILTIN(fence_step)(void) { BUILTIN(fence_device)(); }
 void BUILTIN(fence_system)(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 static uint32_t meet_warp(uint32_t mask, uint64_t value, uint64_t *values) {

@@ -16,6 +16,7 @@ struct Adapter {
     return true;
   }
   bool Pre(Block &it) { return visitor.enter(it); }
+  bool Pre(DerivedTypeSpec &it) { return visitor.enter(it); }
   bool Pre(DoConstruct &it) { return visitor.enter(it); }
   bool Pre(Expr &it) { return visitor.enter(it); }
 

@@ -12,6 +12,7 @@ namespace parser = Fortran::parser;
 struct Visitor {
   virtual ~Visitor() = default;
   virtual bool enter(parser::Block &) { return true; }
+  virtual bool enter(parser::DerivedTypeSpec &) { return true; }
   virtual bool enter(parser::DoConstruct &) { return true; }
   virtual bool enter(parser::Expr &) { return true; }
   virtual void leave(parser::ActionStmt &) {}

@@ -9,18 +9,11 @@ use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 
 use super::body::Body;
 use super::flow::{Flow, Loop};
-use super::steady::FixedVariables;
-use super::variation::Variation;
-use super::{hints, instructions};
-use cuf_llvm_ir::node::{self, Node};
-use cuf_llvm_ir::{Code, inspect};
+use super::instructions;
+use cuf_llvm_ir::{Code, Node, inspect};
 
 /// The headers of those loops.
 pub(super) fn loops<'c>(code: Code<'c>, body: &Body<'c>, flow: &Flow<'c>) -> Vec<usize> {
-    // A thread must not be set aside while it holds a lock, or in the middle of a PRINT.
-    if flow.nodes().any(instructions::needs_its_own_turn) {
-        return Vec::new();
-    }
     let strides = Strides::of(code, body, flow);
     let is_innermost =
         |outer: &&Loop| flow.loops.iter().filter(|it| outer.holds[it.header]).count() == 1;
@@ -49,28 +42,6 @@ pub(super) fn loops<'c>(code: Code<'c>, body: &Body<'c>, flow: &Flow<'c>) -> Vec
         balance > [0, 0]
     };
     flow.loops.iter().filter(is_innermost).filter(is_coalesced).map(|it| it.header).collect()
-}
-
-/// Has LLVM unroll those that are short, and that all threads leave together. A round then does
-/// several iterations for the cost of one, and a thread's sum stays in a register meanwhile.
-pub(super) fn ask_to_unroll<'c>(
-    code: Code<'c>,
-    body: &Body<'c>,
-    fixed: impl FnOnce() -> FixedVariables,
-) {
-    const SHORT: usize = 64;
-    const TIMES: u64 = 4;
-    let Some(flow) = Flow::of(body.function).filter(|flow| !flow.loops.is_empty()) else { return };
-    let variation = Variation::of(body, &flow, &fixed());
-    for block in loops(code, body, &flow).into_iter().map(|header| flow.blocks[header]) {
-        let back = node::terminator(block);
-        if node::successors(block).contains(&block)
-            && !variation.varies(back)
-            && node::nodes(block).len() <= SHORT
-        {
-            hints::unroll(back, TIMES);
-        }
-    }
 }
 
 /// How much each value grows from one thread to the next along `x`, where that is a constant.

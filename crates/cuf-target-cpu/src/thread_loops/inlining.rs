@@ -15,7 +15,7 @@ use cuf_llvm_ir::{
 
 use super::body::{self, Body, Parameter, WHOLE};
 use super::steady::FixedVariables;
-use super::{coalescing, growth, instructions};
+use super::{growth, instructions, interleaving};
 use crate::lock_step::{self, Reach};
 
 const INLINING: &str = "always-inline,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))";
@@ -26,6 +26,9 @@ const TIDYING: &str = "function(sroa,early-cse<memssa>,instcombine<no-verify-fix
 /// Short loops go, so that the loop over threads is the innermost.
 const UNROLLING: &str = "function(loop-unroll<O3;no-partial;no-runtime;no-peeling;upperbound>,\
     sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify,lcssa)";
+
+/// The copies of an unrolled access come to share one address.
+const OFFSETS: &str = "function(separate-const-offset-from-gep,early-cse)";
 
 pub(super) fn make_bodies(
     program: &mut Program<'_>,
@@ -50,9 +53,9 @@ pub(super) fn make_bodies(
     bodies(program)?.iter().for_each(show_bounds_of_counts);
     backend.run(&mut program.code, UNROLLING)?;
     for body in bodies(program)? {
-        coalescing::ask_to_unroll(&program.code, &body, || FixedVariables::of(program, &body));
+        interleaving::ask_to_unroll(&program.code, &body, || FixedVariables::of(program, &body));
     }
-    backend.run(&mut program.code, UNROLLING)
+    backend.run(&mut program.code, &format!("{UNROLLING},{OFFSETS}"))
 }
 
 fn bodies<'c>(program: &'c Program<'c>) -> Result<Vec<Body<'c>>, Rejection> {

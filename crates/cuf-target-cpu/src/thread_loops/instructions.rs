@@ -25,13 +25,13 @@ pub(super) enum Wait {
 
 /// The builtins that become stops.
 pub(super) fn waits() -> impl Iterator<Item = Builtin> {
-    [builtins::BARRIER, builtins::WARP_BARRIER, builtins::STEP].into_iter().chain(PRIMITIVES)
+    [builtins::BARRIER, builtins::WARP_BARRIER, builtins::STEP, builtins::FENCE_STEP].into_iter().chain(PRIMITIVES)
 }
 
 pub(super) fn wait_of(node: Node<'_>) -> Option<Wait> {
     match *node.builtin()? {
         builtins::BARRIER | builtins::BARRIER_COUNT => Some(Wait::Block),
-        builtins::STEP => Some(Wait::Step),
+        builtins::STEP | builtins::FENCE_STEP => Some(Wait::Step),
         builtin => waits().any(|it| it == builtin).then_some(Wait::Warp),
     }
 }

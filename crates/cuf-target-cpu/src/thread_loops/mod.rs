@@ -8,6 +8,7 @@
 
 mod affine;
 mod body;
+mod chains;
 mod checking;
 mod coalescing;
 mod driver;
@@ -20,6 +21,7 @@ mod guards;
 mod hints;
 mod inlining;
 mod instructions;
+mod interleaving;
 mod meetings;
 mod recompute;
 mod refusals;
@@ -161,8 +163,9 @@ fn cut_at_stops<'c>(
     refusals::check_loops(&flow)?;
     is_alone.then(|| rounds::drop_shared_volatiles(code, body));
     meetings::pass_through_frame(code, body, &mut frame);
+    let interleaved = interleaving::prepare(code, body, &flow, fixed);
     let mut variation = Variation::of(body, &flow, fixed);
-    let stops = stops::find(&flow, &variation, &coalescing::loops(code, body, &flow));
+    let stops = stops::find(&flow, &variation, &interleaved);
     refusals::check_sides(&flow, &variation, &stops)?;
     frame.add_stops(&stops);
     if !stops.is_empty() {

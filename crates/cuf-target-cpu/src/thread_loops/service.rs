@@ -81,8 +81,9 @@ impl<'a, 'c> Server<'a, 'c> {
             self.clear(block, word);
         }
         // Whatever LLVM has been told about overlap, it must move no access across a wait.
-        if service.wait.is_some() {
-            cursor.fence(AtomicOrdering::SequentiallyConsistent, "singlethread");
+        if let Some(wait) = service.wait {
+            let scope = if wait == builtins::FENCE_STEP { "" } else { "singlethread" };
+            cursor.fence(AtomicOrdering::SequentiallyConsistent, scope);
         }
         let [x, y, z] = block.size;
         let threads = cursor.exact(Opcode::Mul, cursor.exact(Opcode::Mul, x, y), z);

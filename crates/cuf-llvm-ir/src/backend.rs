@@ -136,6 +136,10 @@ impl Backend {
             let (context, backend) = (Context::create(), Self::host(level)?);
             let mut module = Module::new(&context, "").read(piece).map_err(internal)?;
             backend.optimise_unguarded(&mut module)?;
+            if level > OptLevel::O1 {
+                // Loops that vectorising and unrolling have emptied.
+                backend.run_unguarded(&mut module, "function(loop(loop-deletion),simplifycfg)")?;
+            }
             let text = if wants_text { module.to_text() } else { Vec::new() };
             Ok(Compiled { text, object: backend.emit_unguarded(&mut module, FileType::Object)? })
         });

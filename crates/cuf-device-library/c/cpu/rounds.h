@@ -78,3 +78,9 @@ void BUILTIN(answer_count)(Lanes *answers, const Lanes *votes, const uint32_t *p
   EACH_WARP count += __builtin_popcount(present[warp] & MASK_OF(votes[warp] != 0));
   EACH_WARP answers[warp] = count;
 }
+
+void BUILTIN(fetch)(const char *start, uint64_t bytes) {
+  enum { LINE_BYTES = 64, READING = 0, NEAREST = 3 };
+  _Pragma("clang loop unroll(disable)") for (uint64_t offset = 0; offset < bytes; offset += LINE_BYTES)
+    __builtin_prefetch(start + offset, READING, NEAREST);
+}

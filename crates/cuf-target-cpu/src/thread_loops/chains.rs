@@ -25,7 +25,8 @@ pub(super) fn length(flow: &Flow<'_>, repeated: &Loop) -> u64 {
     }
     let mut lengths = HashMap::new();
     for node in nodes {
-        let after = || node.operands().iter().filter_map(|it| lengths.get(it)).max().map(|it| it + 1);
+        let after =
+            || node.operands().iter().filter_map(|it| lengths.get(it)).max().map(|it| it + 1);
         let length = match node.is(Opcode::Phi) {
             true => node.ty().is_float_type().then_some(0),
             false => node.is_binary().then(after).flatten(),
@@ -36,9 +37,15 @@ pub(super) fn length(flow: &Flow<'_>, repeated: &Loop) -> u64 {
 }
 
 /// Has each turn fetch what a later one reads, since the processor cannot follow a block's many columns.
-pub(super) fn fetch_ahead<'c>(code: Code<'c>, flow: &Flow<'c>, repeated: &Loop, variation: &Variation<'c>) {
+pub(super) fn fetch_ahead<'c>(
+    code: Code<'c>,
+    flow: &Flow<'c>,
+    repeated: &Loop,
+    variation: &Variation<'c>,
+) {
     const LINE_BYTES: u64 = 64;
-    let (loads, mut seen) = (flow.nodes_in(&repeated.holds).filter(|it| it.is(Opcode::Load)), HashSet::new());
+    let (loads, mut seen) =
+        (flow.nodes_in(&repeated.holds).filter(|it| it.is(Opcode::Load)), HashSet::new());
     for load in loads {
         let address = load.operands()[0];
         if variation.varies(address) && seen.insert(address.base_address()) {

@@ -44,6 +44,20 @@ pub(super) fn loops<'c>(code: Code<'c>, body: &Body<'c>, flow: &Flow<'c>) -> Vec
     flow.loops.iter().filter(is_innermost).filter(is_coalesced).map(|it| it.header).collect()
 }
 
+/// Those at which neighbouring threads touch neighbouring elements, in rising order.
+pub(super) fn accesses<'c>(
+    code: Code<'c>,
+    body: &Body<'c>,
+    flow: &Flow<'c>,
+) -> Vec<inspect::Access<'c>> {
+    let strides = Strides::of(code, body, flow);
+    let all = flow
+        .nodes()
+        .filter(|node| !node.is(Opcode::Call))
+        .flat_map(|node| inspect::accesses(code, node));
+    all.filter(|it| strides.get(it.address) == it.bytes.as_integer()).collect()
+}
+
 /// How much each value grows from one thread to the next along `x`, where that is a constant.
 /// It is a guide to speed, and need not be exact.
 struct Strides<'c>(HashMap<Node<'c>, Option<i64>>);

@@ -3,6 +3,7 @@
 use cuf_abi::builtins;
 use cuf_abi::cpu::MAX_BLOCK_THREADS;
 use cuf_llvm_ir::inkwell::IntPredicate;
+use cuf_llvm_ir::inkwell::attributes::AttributeLoc;
 use cuf_llvm_ir::inkwell::basic_block::BasicBlock;
 use cuf_llvm_ir::inkwell::module::Linkage;
 use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
@@ -34,6 +35,10 @@ fn declare<'c>(code: Code<'c>, kernel: FunctionValue<'c>, suffix: &str) -> Funct
         code.declare(&entry::derived_name(kernel, suffix), &[pointer, pointer, count], Some(count));
     driver.set_linkage(Linkage::Internal);
     kernels::share_processor(kernel, driver);
+    // A row is mostly a multiple of 16 threads, and its data is near.
+    let (place, width) = (AttributeLoc::Function, "prefer-vector-width");
+    let widest = code.context().create_string_attribute(width, "512");
+    driver.add_attribute(place, kernel.get_string_attribute(place, width).unwrap_or(widest));
     driver
 }
 
@@ -142,8 +147,11 @@ impl<'c> Driver<'_, 'c> {
                     ));
                 }
                 Strides::Unit { .. } => {
-                    (frame.places() > 1).then(|| rows.run_if_whole(serve));
+                    let done = cursor.new_block("");
+                    (frame.places() > 1).then(|| rows.run_if_whole(done));
                     rows.run();
+                    cursor.enter(done);
+                    rows.fetch_next_block();
                 }
             }
             cursor.branch(serve);

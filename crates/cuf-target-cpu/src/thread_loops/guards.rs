@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use cuf_llvm_ir::inkwell::IntPredicate::{self, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
+use cuf_llvm_ir::inkwell::IntPredicate::{EQ, SGT, SLT};
 use cuf_llvm_ir::inkwell::basic_block::BasicBlock;
 use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 
@@ -12,6 +12,7 @@ use super::body::{Body, Parameter};
 use super::flow::Flow;
 use super::frame::WORD_BYTES;
 use super::steady::FixedVariables;
+use super::thresholds::{Change, after_single, change};
 use super::{checking, instructions};
 use cuf_llvm_ir::Cursor;
 use cuf_llvm_ir::node::{self, Node};
@@ -33,15 +34,6 @@ pub(super) enum Version {
 pub(super) struct Guards {
     pub has_any: bool,
     pub has_past: bool,
-}
-
-/// A comparison changes between `x` = `threshold` - 1 and `x` = `threshold`.
-struct Change<'c> {
-    threshold: Node<'c>,
-    outcome_below: bool,
-    /// For an unsigned one: the `x` from which it agrees with the signed one.
-    floor: Option<Node<'c>>,
-    is_signed: bool,
 }
 
 /// Each version is a copy, and past this size the time to compile them outgrows the gain.
@@ -75,10 +67,8 @@ fn add_versions<'c>(round: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -
         })
         .for_each(|&slot| cursor.adopt(slot));
     let version = round.parameter(Parameter::Mode);
-    let [is_inside, is_past, is_probe] =
-        [Version::Inside, Version::Past, Version::Probe].map(|it| {
-            cursor.compare(IntPredicate::EQ, version, cursor.integer(version.ty(), it as u64))
-        });
+    let [is_inside, is_past, is_probe] = [Version::Inside, Version::Past, Version::Probe]
+        .map(|it| cursor.compare(EQ, version, cursor.integer(version.ty(), it as u64)));
 
     let truth = |value: bool| cursor.integer(context.bool_type().into(), value.into());
     let (mut guards, mut choices) = (Guards::default(), Vec::new());
@@ -86,6 +76,7 @@ fn add_versions<'c>(round: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -
     let (mut first, mut end, mut past) = (none, all, none);
     // A condition on the whole row counts as a guard where it is joined to one, or skips all the work.
     let (mut guarded, mut row_conditions) = (HashSet::new(), Vec::new());
+    let reached = reached_by_row(flow, &mut lines);
     let (mut seen, mut guarding) = (HashSet::new(), HashSet::new());
     for Wanted { comparison, outcome, branch, skips_all } in wanted {
         if skips_all || guarding.contains(&comparison) {
@@ -97,6 +88,17 @@ fn add_versions<'c>(round: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -
         if let Some(value) = lines.flat(comparison) {
             row_conditions.push((comparison, outcome, branch, value));
         }
+        let is_reached = flow.place(comparison).map_or(truth(true), |block| reached[block]);
+        let narrow = |bound, towards, to| {
+            cursor.select(is_reached, cursor.extreme(towards, bound, to), bound)
+        };
+        // The inside is left to the guards that let more in.
+        if let Some(after) =
+            skips_all.then(|| after_single(&mut lines, comparison, outcome)).flatten()
+        {
+            (guards.has_any, guards.has_past, past) = (true, true, narrow(past, SGT, after));
+            choices.push((comparison, is_past, truth(!outcome)));
+        }
         let Some(Change { threshold, outcome_below, floor, is_signed }) =
             change(&mut lines, comparison, outcome)
         else {
@@ -106,13 +108,13 @@ fn add_versions<'c>(round: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -
         guarded.insert(branch);
         guarding.insert(comparison);
         choices.push((comparison, is_inside, truth(outcome)));
-        first = floor.map_or(first, |floor| cursor.extreme(SGT, first, floor));
+        first = floor.map_or(first, |floor| narrow(first, SGT, floor));
         if outcome != outcome_below {
-            first = cursor.extreme(SGT, first, threshold);
+            first = narrow(first, SGT, threshold);
             continue;
         }
-        end = cursor.extreme(SLT, end, threshold);
-        past = cursor.extreme(SGT, past, threshold);
+        end = narrow(end, SLT, threshold);
+        past = narrow(past, SGT, threshold);
         guards.has_past |= is_signed;
         choices.extend(is_signed.then(|| (comparison, is_past, truth(!outcome))));
     }
@@ -120,11 +122,7 @@ fn add_versions<'c>(round: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -
         row_conditions.into_iter().filter(|it| guarded.contains(&it.2))
     {
         guards.has_any = true;
-        end = cursor.select(
-            cursor.compare(IntPredicate::EQ, cursor.freeze(value), truth(outcome)),
-            end,
-            none,
-        );
+        end = cursor.select(cursor.compare(EQ, cursor.freeze(value), truth(outcome)), end, none);
         choices.push((comparison, is_inside, truth(outcome)));
     }
     // An index that is 64 bits wide from the start needs no test for overflow before a vector loop.
@@ -160,6 +158,28 @@ fn add_versions<'c>(round: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -
     }
     cursor.return_nothing();
     guards
+}
+
+/// For each block, false if a condition on the whole row keeps every thread from it.
+fn reached_by_row<'c>(flow: &Flow<'c>, lines: &mut Lines<'c>) -> Vec<Node<'c>> {
+    let [no, yes] =
+        [0, 1].map(|it| lines.cursor.integer(lines.cursor.context.bool_type().into(), it));
+    let mut reached = vec![no; flow.blocks.len()];
+    reached[0] = yes;
+    for (number, &block) in flow.blocks.iter().enumerate() {
+        let (branch, ways) = (node::terminator(block), node::successors(block));
+        let is_choice = branch.is(Opcode::Br) && ways.len() == 2 && ways[0] != ways[1];
+        let condition = is_choice.then(|| lines.flat(branch.operands()[0])).flatten();
+        let (cursor, from) = (&lines.cursor, reached[number]);
+        let condition = condition.map(|it| cursor.freeze(it));
+        for next in flow.successors(number) {
+            let [taken, otherwise] =
+                if flow.blocks[next] == ways[0] { [from, no] } else { [no, from] };
+            let way = condition.map_or(from, |it| cursor.select(it, taken, otherwise));
+            reached[next] = cursor.binary(Opcode::Or, reached[next], way);
+        }
+    }
+    reached
 }
 
 /// A comparison that decides a branch, with the outcome that most threads are likely to have.
@@ -234,72 +254,4 @@ fn work_from(block: BasicBlock<'_>) -> usize {
         }
     }
     work
-}
-
-fn change<'c>(lines: &mut Lines<'c>, comparison: Node<'c>, wanted: bool) -> Option<Change<'c>> {
-    let (predicate, sides) =
-        (comparison.instruction()?.get_icmp_predicate()?, comparison.operands());
-    let is_swapped = lines.flat(sides[1]).is_none();
-    let (value, bound) =
-        (sides[usize::from(is_swapped)], lines.flat(sides[usize::from(!is_swapped)])?);
-    // It becomes `value < limit`, or the opposite of that.
-    let is_less = match predicate {
-        SLT | SLE | ULT | ULE => !is_swapped,
-        SGT | SGE | UGT | UGE => is_swapped,
-        _ => return None,
-    };
-    let (is_signed, is_strict) =
-        (matches!(predicate, SLT | SLE | SGT | SGE), matches!(predicate, SLT | SGT | ULT | UGT));
-    let (line, quotient) = match lines.of(value) {
-        Some(line) => (line, None),
-        None => iterations_left(lines, value).map(|(line, quotient)| (line, Some(quotient)))?,
-    };
-    let needs_floor = !is_signed && wanted == is_less;
-    if line.slope == 0 || needs_floor && (line.slope != 1 || quotient.is_some()) {
-        return None;
-    }
-    let (start, bound) = (lines.widen(line.start)?, lines.widen(bound)?);
-    if !is_signed {
-        lines.require_between(bound, 0, i64::MAX);
-    }
-    let mut limit =
-        lines.cursor.binary(Opcode::Add, bound, lines.cursor.wide((is_strict != is_less).into()));
-    if let Some([divisor, addend]) = quotient {
-        // For positive m and d, a / d < m exactly when a < m * d.
-        let multiple = lines.cursor.binary(Opcode::Sub, limit, addend);
-        [multiple, divisor]
-            .into_iter()
-            .for_each(|factor| lines.require_between(factor, 1, 1 << 30));
-        limit = lines.cursor.binary(Opcode::Mul, multiple, divisor);
-    }
-    let cursor = &lines.cursor;
-    let threshold = match line.slope {
-        1 => cursor.binary(Opcode::Sub, limit, start),
-        _ => cursor.binary(Opcode::Add, cursor.binary(Opcode::Sub, start, limit), cursor.wide(1)),
-    };
-    let floor = needs_floor.then(|| cursor.binary(Opcode::Sub, cursor.wide(0), start));
-    Some(Change { threshold, outcome_below: is_less == (line.slope == 1), floor, is_signed })
-}
-
-/// Flang counts a loop's iterations down from `span / step`. Answers the span, with the step and
-/// what has been added since.
-fn iterations_left<'c>(
-    lines: &mut Lines<'c>,
-    value: Node<'c>,
-) -> Option<(Line<'c>, [Node<'c>; 2])> {
-    let operands = value.operands();
-    match (value.opcode()?, value.value().is_int_value() && value.bits() == 64) {
-        (Opcode::SDiv, true) => {
-            let (span, step) = (lines.of(operands[0])?, lines.flat(operands[1])?);
-            Some((span, [lines.widen(step)?, lines.cursor.wide(0)]))
-        }
-        (Opcode::Add, true) => {
-            let own = usize::from(lines.flat(operands[1]).is_none());
-            let (more, (span, [step, added])) =
-                (lines.flat(operands[1 - own])?, iterations_left(lines, operands[own])?);
-            let more = lines.widen(more)?;
-            Some((span, [step, lines.cursor.binary(Opcode::Add, added, more)]))
-        }
-        _ => None,
-    }
 }

@@ -25,7 +25,9 @@ pub(super) enum Wait {
 
 /// The builtins that become stops.
 pub(super) fn waits() -> impl Iterator<Item = Builtin> {
-    [builtins::BARRIER, builtins::WARP_BARRIER, builtins::STEP, builtins::FENCE_STEP].into_iter().chain(PRIMITIVES)
+    [builtins::BARRIER, builtins::WARP_BARRIER, builtins::STEP, builtins::FENCE_STEP]
+        .into_iter()
+        .chain(PRIMITIVES)
 }
 
 pub(super) fn wait_of(node: Node<'_>) -> Option<Wait> {

@@ -17,7 +17,11 @@ enum Reason {
     Chain(u64),
 }
 
-fn candidates<'f, 'c>(code: Code<'c>, body: &Body<'c>, flow: &'f Flow<'c>) -> Vec<(&'f Loop, Reason)> {
+fn candidates<'f, 'c>(
+    code: Code<'c>,
+    body: &Body<'c>,
+    flow: &'f Flow<'c>,
+) -> Vec<(&'f Loop, Reason)> {
     // A thread must not be set aside while it holds a lock, or in the middle of a PRINT.
     if flow.nodes().any(instructions::needs_its_own_turn) {
         return Vec::new();
@@ -46,7 +50,13 @@ pub(super) fn ask_to_unroll<'c>(
         let accesses = node::nodes(block).iter().filter(|it| it.may_touch_memory()).count();
         let times = match reason {
             // More accesses than this in a round run out of registers.
-            Reason::Coalesced if size <= SHORT => if accesses <= 2 { 8 } else { 4 },
+            Reason::Coalesced if size <= SHORT => {
+                if accesses <= 2 {
+                    8
+                } else {
+                    4
+                }
+            }
             Reason::Chain(_) if size <= SHORT / 2 => chains::TURN,
             _ => continue,
         };
@@ -57,14 +67,21 @@ pub(super) fn ask_to_unroll<'c>(
 }
 
 /// Answers their headers.
-pub(super) fn prepare<'c>(code: Code<'c>, body: &Body<'c>, flow: &Flow<'c>, fixed: &FixedVariables) -> Vec<usize> {
+pub(super) fn prepare<'c>(
+    code: Code<'c>,
+    body: &Body<'c>,
+    flow: &Flow<'c>,
+    fixed: &FixedVariables,
+) -> Vec<usize> {
     let mut headers = Vec::new();
     for (repeated, reason) in candidates(code, body, flow) {
         match reason {
             Reason::Coalesced => stop_at_fences(code, flow, repeated),
             // One that was not unrolled would spend its time on taking turns.
             Reason::Chain(length) if length < chains::TURN => continue,
-            Reason::Chain(_) => chains::fetch_ahead(code, flow, repeated, &Variation::of(body, flow, fixed)),
+            Reason::Chain(_) => {
+                chains::fetch_ahead(code, flow, repeated, &Variation::of(body, flow, fixed))
+            }
         }
         headers.push(repeated.header);
     }

@@ -13,6 +13,7 @@ mod checking;
 mod coalescing;
 mod driver;
 mod fences;
+mod fetching;
 mod flow;
 mod frame;
 mod fusion;
@@ -31,6 +32,7 @@ mod service;
 mod steady;
 mod stops;
 mod suspend;
+mod thresholds;
 mod variation;
 
 use std::collections::HashSet;
@@ -88,10 +90,12 @@ pub(crate) fn define(
         let specialised = |place| {
             let body = Body::find(code, kernel, &rounds::suffix(place))?;
             is_checked.then(|| checking::spare_quiet_reads(code, &body));
+            let is_ahead = place == 0 && frame.places() > 1 && !is_checked;
+            let fetch = is_ahead.then(|| fetching::define(code, kernel, &body)).flatten();
             // Checked threads are not vectorised, but most of a tree's have nothing to do.
             let guards =
                 (!is_checked || place > 0).then(|| guards::specialise(&body, &fixed)).flatten();
-            let round = Round::new(body, guards);
+            let round = Round::new(body, guards, fetch);
             is_alone.then(|| rounds::drop_shared_atomics(code, &round.body));
             Ok(round)
         };
@@ -162,6 +166,7 @@ fn cut_at_stops<'c>(
     let Some(locals) = frame::locals(code, body) else { return uncut(Refusal::LargeLocals) };
     refusals::check_loops(&flow)?;
     is_alone.then(|| rounds::drop_shared_volatiles(code, body));
+    meetings::shuffle_directly(code, body, &flow, fixed, &mut frame);
     meetings::pass_through_frame(code, body, &mut frame);
     let interleaved = interleaving::prepare(code, body, &flow, fixed);
     let mut variation = Variation::of(body, &flow, fixed);

@@ -6,7 +6,7 @@ use cuf_llvm_ir::inkwell::basic_block::BasicBlock;
 use cuf_llvm_ir::inkwell::values::{InstructionOpcode as Opcode, MetadataValue};
 use cuf_llvm_ir::{Code, Cursor, Node};
 
-use super::body::Body;
+use super::body::{self, Body};
 use super::frame::WORD_BYTES;
 use super::guards::{Guards, Version};
 use super::hints::Hints;
@@ -16,18 +16,20 @@ pub(super) struct Round<'c> {
     pub body: Body<'c>,
     /// None if it has only the general version.
     pub guards: Option<Guards>,
+    /// See [`super::fetching`].
+    fetch: Option<Body<'c>>,
     pub has_calls: bool,
     /// Whether no thread touches memory that another writes, in a program that has no race.
     is_parallel: bool,
 }
 
 impl<'c> Round<'c> {
-    pub(super) fn new(body: Body<'c>, guards: Option<Guards>) -> Self {
+    pub(super) fn new(body: Body<'c>, guards: Option<Guards>, fetch: Option<Body<'c>>) -> Self {
         let has_calls = body.nodes().any(instructions::is_opaque_call);
         // Threads pass data on by signals, and take turns with one copy of any local not in a frame.
         let is_parallel =
             !has_calls && !body.nodes().any(|node| node.is_signal() || node.is(Opcode::Alloca));
-        Self { body, guards, has_calls, is_parallel }
+        Self { body, guards, fetch, has_calls, is_parallel }
     }
 }
 
@@ -92,6 +94,18 @@ impl<'a, 'c> Rows<'a, 'c> {
         self.each_plane(|row| match self.round.guards {
             Some(guards) => self.split(row, guards),
             None => self.stretch(row, Version::General, self.window(row).0, Hints::Vectorise),
+        });
+    }
+
+    /// For the block that this system thread is likely to run next.
+    pub(super) fn fetch_next_block(&self) {
+        let Some(fetch) = &self.round.fetch else { return };
+        self.each_plane(|row| {
+            let index = [self.code.integer(32, 0), row.y, row.z];
+            let mut arguments = self.arguments(Version::General, row.first_thread, index);
+            let block = &mut arguments[body::position_of(builtins::BLOCK_X)];
+            *block = self.cursor.binary(Opcode::Add, *block, self.code.integer(32, 1));
+            self.cursor.call_inlined(fetch.function, &arguments);
         });
     }
 
@@ -289,22 +303,17 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     fn call(&self, version: Version, thread: Node<'c>, index: [Node<'c>; 3]) {
-        let (code, &Block { span, frame, before, after, ref trailing, .. }) =
-            (self.code, self.block);
-        let leading = [
-            code.integer(32, version as u64),
-            code.integer(1, 0),
-            span,
-            frame,
-            before,
-            after,
-            thread,
-        ];
         let call = self
             .cursor
-            .call_inlined(self.round.body.function, &[&leading[..], &index, trailing].concat());
+            .call_inlined(self.round.body.function, &self.arguments(version, thread, index));
         if self.round.is_parallel && version != Version::Probe {
             call.set_metadata("llvm.access.group", self.group);
         }
+    }
+
+    fn arguments(&self, version: Version, thread: Node<'c>, index: [Node<'c>; 3]) -> Vec<Node<'c>> {
+        let &Block { span, frame, before, after, ref trailing, .. } = self.block;
+        let [version, all_here] = [self.code.integer(32, version as u64), self.code.integer(1, 0)];
+        [&[version, all_here, span, frame, before, after, thread][..], &index, trailing].concat()
     }
 }

@@ -216,7 +216,8 @@ impl<'c> Suspender<'_, 'c> {
         self.set_flag(&leaving, stop);
         // A thread that has only gone round a loop is where it was.
         let (mode, done) = (self.body.parameter(Parameter::Mode), leaving.new_block(""));
-        let has_moved = leaving.compare(IntPredicate::NE, mode, leaving.integer(mode.ty(), stop as u64 + 1));
+        let has_moved =
+            leaving.compare(IntPredicate::NE, mode, leaving.integer(mode.ty(), stop as u64 + 1));
         leaving.require(has_moved, done);
         self.note_place(&leaving, stop + 1);
         leaving.enter(done);

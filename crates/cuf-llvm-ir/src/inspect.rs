@@ -1,7 +1,8 @@
 //! What an instruction does to memory, and where it came from.
 
+use inkwell::AtomicRMWBinOp;
 use inkwell::attributes::Attribute;
-use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, core as sys, target};
+use inkwell::llvm_sys::{core as sys, target};
 use inkwell::types::AsTypeRef;
 use inkwell::values::InstructionOpcode as Opcode;
 
@@ -76,12 +77,14 @@ pub fn is_atomic(node: Node<'_>) -> bool {
     node.is(Opcode::AtomicRMW) || node.is(Opcode::AtomicCmpXchg)
 }
 
+pub fn atomic_operator(node: Node<'_>) -> Option<AtomicRMWBinOp> {
+    // SAFETY: it is a live instruction of the kind that has an operator.
+    node.is(Opcode::AtomicRMW).then(|| unsafe { sys::LLVMGetAtomicRMWBinOp(node.raw()) }.into())
+}
+
 /// Whether it is an atomic operation that computes with the old value.
 pub fn updates_atomically(node: Node<'_>) -> bool {
-    // SAFETY: it is a live instruction of the kind that has an operator.
-    node.is(Opcode::AtomicRMW)
-        && unsafe { sys::LLVMGetAtomicRMWBinOp(node.raw()) }
-            != LLVMAtomicRMWBinOp::LLVMAtomicRMWBinOpXchg
+    atomic_operator(node).is_some_and(|it| it != AtomicRMWBinOp::Xchg)
 }
 
 /// The file's name and the line, if there is debug information.

@@ -1,6 +1,6 @@
 //! A kernel as a function of one thread, whose place in the grid is among its parameters.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem::offset_of;
 
 use cuf_abi::builtins::{self, Builtin};
@@ -8,9 +8,10 @@ use cuf_abi::cpu::Block;
 use cuf_diagnostics::Rejection;
 use cuf_llvm_ir::inkwell::attributes::AttributeLoc;
 use cuf_llvm_ir::inkwell::module::Linkage;
-use cuf_llvm_ir::inkwell::values::FunctionValue;
-use cuf_llvm_ir::{Code, Node, attribute, kernels, node};
+use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
+use cuf_llvm_ir::{Code, Cursor, Node, attribute, kernels, node};
 
+use super::instructions;
 use crate::entry;
 
 /// A body's first parameters. Then come [`registers`], and then the kernel's own.
@@ -21,7 +22,7 @@ pub(super) enum Parameter {
     Mode,
     /// Whether every thread is known to be at that place.
     AllHere,
-    /// Where a round's probe puts its answer.
+    /// Where a round's probe puts its answer, and where the round keeps its tallies.
     Span,
     Frame,
     /// The uniform values as they were before this round, and where to put the new ones.
@@ -170,6 +171,40 @@ impl<'c> Body<'c> {
 
     pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'c>> + use<'c> {
         node::all(self.function).into_iter()
+    }
+
+    /// Works out here a value of `other`, which has the same parameters. `None` unless that comes from
+    /// the parameters alone, by steps that can do no harm.
+    pub(super) fn copy_of(
+        &self,
+        other: &Self,
+        cursor: &Cursor<'c>,
+        value: Node<'c>,
+        made: &mut HashMap<Node<'c>, Option<Node<'c>>>,
+    ) -> Option<Node<'c>> {
+        if !value.is_instruction() {
+            let position = other.parameters.iter().position(|&it| it == value);
+            return Some(position.map_or(value, |it| self.parameters[it]));
+        } else if let Some(&known) = made.get(&value) {
+            return known;
+        }
+        let operands = value.operands().into_iter();
+        let is_harmless = match value.opcode()? {
+            Opcode::Load => {
+                other.is_argument_memory(value.operands()[0].base_address())
+                    && value.is_speculatable()
+            }
+            opcode => opcode == Opcode::Freeze || instructions::is_cheap_arithmetic(value),
+        };
+        let operands: Option<Vec<_>> = is_harmless
+            .then(|| operands.map(|it| self.copy_of(other, cursor, it, made)).collect())?;
+        let copied = operands.map(|operands| {
+            let copied = cursor.copy(value);
+            copied.drop_promises();
+            operands.into_iter().enumerate().for_each(|(index, it)| copied.set_operand(index, it));
+            copied
+        });
+        *made.entry(value).or_insert(copied)
     }
 
     /// Leaves it for the optimiser to drop.

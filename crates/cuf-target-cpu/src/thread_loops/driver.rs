@@ -14,6 +14,7 @@ use super::frame::{self, Frame, WORD_BYTES};
 use super::fusion::Multiplier;
 use super::rows::{Block, Round, Rows};
 use super::service::Server;
+use super::tallies;
 use crate::entry;
 
 /// The first dimension's stride follows a descriptor's header, its lower bound and its extent.
@@ -89,7 +90,7 @@ impl<'c> Driver<'_, 'c> {
         let [launch, addresses, offered] = node::parameters(driver)[..] else { unreachable!() };
         let cursor = &Cursor::defining(driver);
         let storage = cursor.aligned_slot(code.bytes_type(frame.bytes), frame::ALIGNMENT);
-        let [span, before, after] = [3 * WORD_BYTES, frame.word_bytes(), frame.word_bytes()]
+        let [span, before, after] = [tallies::SPAN_BYTES, frame.word_bytes(), frame.word_bytes()]
             .map(|bytes| cursor.aligned_slot(code.bytes_type(bytes), WORD_BYTES));
         let (first_thread, is_whole) =
             (cursor.alloca(code.integer_type(64)), cursor.alloca(code.integer_type(1)));
@@ -136,7 +137,7 @@ impl<'c> Driver<'_, 'c> {
             cursor.move_to(starts[place]);
             let present = place.checked_sub(1).and_then(|stop| server.open(&block, stop, is_alone));
             let rows = Rows::new(code, cursor, &block, round, present);
-            match strides {
+            rows.tallied(|| match strides {
                 Strides::Any => rows.run_plainly(),
                 Strides::Checked => {
                     let follows_barrier = code.integer(1, (place > 0).into());
@@ -153,7 +154,7 @@ impl<'c> Driver<'_, 'c> {
                     cursor.enter(done);
                     rows.fetch_next_block();
                 }
-            }
+            });
             cursor.branch(serve);
         }
     }

@@ -8,7 +8,7 @@ use super::body::Body;
 use super::flow::{Flow, Loop};
 use super::steady::FixedVariables;
 use super::variation::Variation;
-use super::{chains, coalescing, hints, instructions};
+use super::{chains, coalescing, hints, instructions, tallies};
 
 #[derive(Clone, Copy)]
 enum Reason {
@@ -89,11 +89,11 @@ pub(super) fn prepare<'c>(
 }
 
 /// A round with a fence cannot be vectorised, so one fence between two rounds serves for all the threads.
-/// Nor can one with an atomic operation, and then nothing is gained.
+/// Nothing is gained beside an atomic operation that is not tallied.
 fn stop_at_fences<'c>(code: Code<'c>, flow: &Flow<'c>, repeated: &Loop) {
     let signals = Vec::from_iter(flow.nodes_in(&repeated.holds).filter(|it| it.is_signal()));
-    if signals.iter().all(|it| it.is(Opcode::Fence)) {
-        for fence in signals {
+    if signals.iter().all(|&it| it.is(Opcode::Fence) || tallies::may_take(it)) {
+        for fence in signals.into_iter().filter(|it| it.is(Opcode::Fence)) {
             Cursor::before(fence).call_builtin(code, builtins::FENCE_STEP, &[]);
             code.erase(fence);
         }

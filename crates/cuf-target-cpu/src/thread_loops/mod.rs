@@ -32,6 +32,7 @@ mod service;
 mod steady;
 mod stops;
 mod suspend;
+mod tallies;
 mod thresholds;
 mod variation;
 
@@ -92,10 +93,13 @@ pub(crate) fn define(
             is_checked.then(|| checking::spare_quiet_reads(code, &body));
             let is_ahead = place == 0 && frame.places() > 1 && !is_checked;
             let fetch = is_ahead.then(|| fetching::define(code, kernel, &body)).flatten();
+            let tallies = (!is_checked)
+                .then(|| tallies::take(code, kernel, &body, &rounds::suffix(place)))
+                .flatten();
             // Checked threads are not vectorised, but most of a tree's have nothing to do.
             let guards =
                 (!is_checked || place > 0).then(|| guards::specialise(&body, &fixed)).flatten();
-            let round = Round::new(body, guards, fetch);
+            let round = Round::new(body, guards, fetch, tallies);
             is_alone.then(|| rounds::drop_shared_atomics(code, &round.body));
             Ok(round)
         };

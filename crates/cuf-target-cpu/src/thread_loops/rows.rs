@@ -11,6 +11,7 @@ use super::frame::WORD_BYTES;
 use super::guards::{Guards, Version};
 use super::hints::Hints;
 use super::instructions;
+use super::tallies::Tallies;
 
 pub(super) struct Round<'c> {
     pub body: Body<'c>,
@@ -18,18 +19,24 @@ pub(super) struct Round<'c> {
     pub guards: Option<Guards>,
     /// See [`super::fetching`].
     fetch: Option<Body<'c>>,
+    tallies: Option<Tallies<'c>>,
     pub has_calls: bool,
     /// Whether no thread touches memory that another writes, in a program that has no race.
     is_parallel: bool,
 }
 
 impl<'c> Round<'c> {
-    pub(super) fn new(body: Body<'c>, guards: Option<Guards>, fetch: Option<Body<'c>>) -> Self {
+    pub(super) fn new(
+        body: Body<'c>,
+        guards: Option<Guards>,
+        fetch: Option<Body<'c>>,
+        tallies: Option<Tallies<'c>>,
+    ) -> Self {
         let has_calls = body.nodes().any(instructions::is_opaque_call);
         // Threads pass data on by signals, and take turns with one copy of any local not in a frame.
         let is_parallel =
             !has_calls && !body.nodes().any(|node| node.is_signal() || node.is(Opcode::Alloca));
-        Self { body, guards, fetch, has_calls, is_parallel }
+        Self { body, guards, fetch, tallies, has_calls, is_parallel }
     }
 }
 
@@ -95,6 +102,16 @@ impl<'a, 'c> Rows<'a, 'c> {
             Some(guards) => self.split(row, guards),
             None => self.stretch(row, Version::General, self.window(row).0, Hints::Vectorise),
         });
+    }
+
+    /// `run` takes the threads through the round.
+    pub(super) fn tallied(&self, run: impl FnOnce()) {
+        let arguments =
+            self.arguments(Version::General, self.cursor.wide(0), [self.code.integer(32, 0); 3]);
+        let call = |helper: &Body<'c>| _ = self.cursor.call_inlined(helper.function, &arguments);
+        self.round.tallies.iter().for_each(|it| call(&it.open));
+        run();
+        self.round.tallies.iter().for_each(|it| call(&it.settle));
     }
 
     /// For the block that this system thread is likely to run next.
@@ -243,7 +260,7 @@ impl<'a, 'c> Rows<'a, 'c> {
     /// and splitting each would cost more than its work. Going down the rows first keeps more cache
     /// misses in flight.
     pub(super) fn run_if_whole(&self, done: BasicBlock<'c>) {
-        if self.round.guards.is_none() {
+        if self.round.guards.is_none() || !self.round.is_parallel {
             return;
         }
         let (cursor, zero, otherwise) =

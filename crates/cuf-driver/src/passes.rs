@@ -13,6 +13,7 @@ pub(crate) struct Choices {
     pub device: Device,
     pub level: OptLevel,
     pub is_checked: bool,
+    pub is_debugged: bool,
     pub is_self_contained: bool,
     pub reports_loops: bool,
     pub checks_subscripts: bool,
@@ -48,6 +49,7 @@ impl Passes {
             facts::NO_NEEDLESS_START,
         ];
         goals.extend(self.choices.checks_subscripts.then_some(facts::SUBSCRIPTS_CHECKED));
+        goals.extend(self.tidying());
         self.registry.schedule(&[], &goals)?.into_pipeline().run_with(
             module,
             Verification::Never,
@@ -65,6 +67,7 @@ impl Passes {
             [DEVICE_VERIFIED, facts::INTERFACES_RECORDED]
                 .into_iter()
                 .chain(self.choices.is_from_source.then_some(facts::DEVICE_CALLS_CHECKED))
+                .chain(self.tidying())
                 .chain(self.choices.checks_subscripts.then_some(facts::SUBSCRIPTS_CHECKED))
                 .chain(module.unit().has_unified_memory().then_some(facts::HOST_VARIABLES_SHARED))
                 .chain(
@@ -74,6 +77,12 @@ impl Passes {
                 ),
         );
         self.run(self.registry.schedule(&[], &goals)?, module, Verification::AtEnd)
+    }
+
+    /// A debugger may be asked for any variable that is in scope.
+    fn tidying(&self) -> Option<Fact> {
+        (self.choices.is_from_source && !self.choices.is_debugged)
+            .then_some(facts::NO_UNUSED_IMPORTS)
     }
 
     pub(crate) fn prepare_device(&mut self, lowered: &mut Module<'_>) -> Result<(), Rejection> {

@@ -137,6 +137,7 @@ impl Unit {
             device: self.architectures[0].device(),
             level: job.level,
             is_checked: job.device.is_checked,
+            is_debugged: job.device.is_debugged,
             is_self_contained: job.is_self_contained,
             reports_loops: job.reports_loops,
             checks_subscripts: job.checks_subscripts,

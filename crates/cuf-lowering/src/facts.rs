@@ -11,8 +11,8 @@ use cuf_ir::{Fact, Op, Rejection, Side, Unit, View};
 use crate::analysis::residence::Residences;
 use crate::analysis::{
     assignments, device_faults, device_operands, elements, expression_arguments, flang_faults,
-    for_target, host_access, host_variables, interfaces, kernel_ends, launches, managed, placement,
-    private_copies, record_faults, reductions, subscripts, type_readings,
+    for_target, host_access, host_variables, imports, interfaces, kernel_ends, launches, managed,
+    placement, private_copies, record_faults, reductions, subscripts, type_readings,
 };
 
 pub const LOWER_BOUNDS_RESTORED: Fact = Fact {
@@ -55,6 +55,15 @@ pub const NO_NEEDLESS_START: Fact = Fact {
     name: "no-needless-start",
     statement: "a unit with no CUDA Fortran does not start its runtime",
     check: |unit| none_remain(flang_faults::needless_starts(unit).into_iter().map(View::op)),
+};
+
+pub const NO_UNUSED_IMPORTS: Fact = Fact {
+    name: "no-unused-imports",
+    statement: "while there is HLFIR, each declared variable of another unit's module is used",
+    check: |unit| match unit.ops_of_dialect("hlfir").next() {
+        Some(_) => none_remain(imports::unused(unit).into_iter()),
+        None => Ok(()),
+    },
 };
 
 pub const REDUCTIONS_ON_DEVICE: Fact = Fact {

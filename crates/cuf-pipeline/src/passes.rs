@@ -11,6 +11,7 @@ pub(crate) fn maker(pass: impl AnyPass + Clone + Send + Sync + 'static) -> Maker
 /// Their order only breaks ties.
 pub(crate) fn standard() -> Vec<Maker> {
     vec![
+        maker(cuf_lowering::DropUnusedImports),
         maker(cuf_lowering::CheckDeviceCalls),
         maker(cuf_lowering::RecordInterfaces),
         maker(cuf_lowering::RestoreLowerBounds),

@@ -16,6 +16,7 @@ pub(crate) mod for_target;
 pub(crate) mod host_access;
 pub(crate) mod host_calls;
 pub(crate) mod host_variables;
+pub(crate) mod imports;
 pub(crate) mod interfaces;
 mod kept_addresses;
 pub(crate) mod kernel_ends;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cuf_abi::builtins::{Builtin, THREAD_X, THREAD_Y, THREAD_Z};
+use cuf_abi::cpu::WARP_SIZE;
 use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
 use cuf_llvm_ir::{Code, Node, node};
 
@@ -109,6 +110,26 @@ impl<'a, 'c> Lanes<'a, 'c> {
         let is_heeded =
             |axis: &HashSet<_>| axis.is_empty() || sum.terms.keys().any(|it| axis.contains(it));
         self.stride(sum).is_some() && self.from_axis.iter().all(is_heeded)
+    }
+
+    /// Whether the distance leads from one lane's `address` to what is plainly another's of its warp.
+    pub(super) fn is_of_other_lane(&self, address: &Sum<'c>, distance: &Sum<'c>) -> bool {
+        let is_of_lane = |&term: &Node<'c>| {
+            let picks_bits =
+                matches!(
+                    term.opcode(),
+                    Some(Opcode::And | Opcode::Xor | Opcode::SRem | Opcode::URem)
+                ) && term.operands()[1].as_integer().is_some_and(|it| it <= WARP_SIZE as i64);
+            self.from_axis[0].contains(&term) && (picks_bits || (self.registers)(term).is_some())
+        };
+        let is_within_warp = |stride: i64| {
+            distance.constant % stride == 0
+                && (1..WARP_SIZE as u64).contains(&(distance.constant / stride).unsigned_abs())
+        };
+        match distance.terms.is_empty() {
+            true => self.stride(address).is_some_and(is_within_warp),
+            false => distance.terms.keys().all(is_of_lane),
+        }
     }
 
     /// Whether a lane's `address` is never the `other` address of a lane with a lower index.

@@ -16,6 +16,8 @@ enum Memory<'c> {
     Dynamic,
     /// Or what is shared but cannot be followed, or whatever a callee touches.
     Volatile,
+    /// An array in device memory. Few kernels share one within a warp, so it counts only where that is plain to see.
+    Device(Node<'c>),
 }
 
 struct Touch<'c> {
@@ -29,6 +31,9 @@ struct Touch<'c> {
 /// a term of its address.
 type Open = BTreeSet<(usize, bool)>;
 
+/// Each access is compared with each other, so this bounds the work.
+const MOST_FOLLOWED: usize = 256;
+
 /// The instructions that need a step before them, in order.
 pub(super) fn find<'c>(
     code: Code<'c>,
@@ -41,6 +46,10 @@ pub(super) fn find<'c>(
         Some(builtins::DYNAMIC_SHARED) => Some(Memory::Dynamic),
         _ => reach::is_shared(base).then_some(Memory::Shared(base)),
     };
+    // Addresses can be followed only in a body, and a step must not cost a kernel its thread loops.
+    let follows_arrays = node::parameters(function).into_iter().any(|it| registers(it).is_some())
+        && !all.iter().any(|it| it.is(Opcode::Alloca))
+        && all.iter().filter(|it| it.may_touch_memory()).count() <= MOST_FOLLOWED;
     let is_given = reach.is_given_shared(function);
     let is_lost = is_given
         || all.iter().any(|&it| reach::loses_track(code, it, |base| shared(base).is_some()));
@@ -63,7 +72,9 @@ pub(super) fn find<'c>(
                 is_given && !base.is_constant()
             };
             let is_unknown = may_be_shared || super::is_volatile(code, node);
-            touches.extend(shared(base).or(is_unknown.then_some(Memory::Volatile)).map(|memory| {
+            let is_array = follows_arrays && !node.is(Opcode::Call);
+            let memory = shared(base).or(is_unknown.then_some(Memory::Volatile));
+            touches.extend(memory.or(is_array.then_some(Memory::Device(base))).map(|memory| {
                 Touch {
                     memory,
                     address: (!node.is(Opcode::Call)).then(|| Sum::of(code, access.address)),
@@ -125,14 +136,16 @@ impl<'c> Touch<'c> {
     }
 
     fn may_meet(&self, later: &Self, is_stale: bool, lanes: &Lanes<'_, 'c>) -> bool {
-        let is_apart =
-            self.memory != later.memory && ![self.memory, later.memory].contains(&Memory::Volatile);
+        let is_device = [self, later].iter().any(|it| matches!(it.memory, Memory::Device(_)));
+        let is_apart = self.memory != later.memory
+            && (is_device || ![self.memory, later.memory].contains(&Memory::Volatile));
         if is_apart || !self.is_write && !later.is_write || self.is_atomic && later.is_atomic {
             return false;
         }
         let (Some(first), Some(second)) = (&self.address, &later.address) else { return true };
         let distance = first.minus(second);
         let is_safe = match (self.is_write, later.is_write) {
+            _ if is_device && (is_stale || !lanes.is_of_other_lane(first, &distance)) => true,
             // A tile is filled by stores of one shape, which do not rely on overwriting one another.
             (true, true) => {
                 distance.is_zero() || lanes.is_own(first) && lanes.is_uniform(&distance)

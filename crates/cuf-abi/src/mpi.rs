@@ -43,15 +43,18 @@ pub const USE: &str = "cufkitCpuMpiUse";
 pub struct BufferUse<'a> {
     pub routine: *const c_char,
     pub start: usize,
-    pub count: Option<&'a i32>,
-    pub datatype: Option<&'a i32>,
+    /// One, unless there are displacements.
+    pub counts: *const i32,
+    pub displacements: *const i32,
+    pub datatype: &'a i32,
     pub comm: Option<&'a i32>,
     /// The rank that the data goes to or comes from.
     pub peer: Option<&'a i32>,
-    /// If only that rank uses the buffer.
+    /// If only that rank uses the buffer so, or only the others do.
     pub root: Option<&'a i32>,
     pub request: Option<&'a i32>,
     pub is_write: bool,
-    /// Whether the buffer has the count for each rank.
+    pub is_the_roots: bool,
+    /// Whether the buffer has a part for each rank.
     pub is_for_each_rank: bool,
 }

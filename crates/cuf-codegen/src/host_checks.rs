@@ -78,14 +78,13 @@ fn arrays_used_by_runtime(call: Node<'_>) -> &'static [(usize, HostUse)] {
         | "Findloc"
         | "Transpose"
         | "Reshape"
-        | "Pack"
         | "Spread"
         | "Cshift"
         | "Eoshift"
-        | "Transfer"
         | "CopyInAssign"
         | "PushArrayConstructorValue"
         | "ioOutputDescriptor" => &[(1, Reads)],
+        "RandomNumber" => &[(0, Writes)],
         "ioInputDescriptor" => &[(1, Writes)],
         "Assign" | "AssignTemporary" | "ShallowCopyDirect" => &[(0, Writes), (1, Reads)],
         "DotProduct" => &[(0, Reads), (1, Reads)],

@@ -59,10 +59,10 @@ static PAGES: Shared<Pages> = Shared::new(Pages {
 });
 
 impl Pages {
-    /// The live device memory that holds `address`, or that ends there as an empty section may.
+    /// The live allocation or variable that holds `address`, or that ends there as an empty section may.
     fn lendable(&mut self, address: usize) -> Option<&mut Area> {
         let (_, area) = self.areas.range_mut(..=address).next_back()?;
-        let is_live = area.memory_type == MemoryType::DEVICE && !area.is_freed;
+        let is_live = area.memory_type != MemoryType::UNREGISTERED && !area.is_freed;
         (is_live && address <= area.data.end).then_some(area)
     }
 }
@@ -232,9 +232,11 @@ pub enum Reach {
     All = OPEN as isize,
 }
 
-/// The bytes are an area's.
+/// The bytes are an area's. One that is lent stays open.
 pub fn let_host(bytes: &Range<usize>, reach: Reach) {
-    protect(bytes, reach as i32);
+    if area_near(bytes.start).is_none_or(|area| area.loans == 0) {
+        protect(bytes, reach as i32);
+    }
 }
 
 pub fn let_host_at_managed(reach: Reach) {
@@ -242,8 +244,8 @@ pub fn let_host_at_managed(reach: Reach) {
     pages
         .areas
         .values()
-        .filter(|area| area.is_managed_by_all_streams())
-        .for_each(|area| let_host(&area.data, reach));
+        .filter(|area| area.is_managed_by_all_streams() && area.loans == 0)
+        .for_each(|area| protect(&area.data, reach as i32));
 }
 
 /// The area that holds `address`, in its data or in its margins.
@@ -267,7 +269,7 @@ pub fn open(area: &Area, bytes: Range<usize>) {
     }
 }
 
-/// Opens the allocation at `address` to the host and the system, if it is device memory.
+/// Opens the allocation at `address` to the host and the system.
 pub fn lend(address: usize) {
     if let Some(area) = PAGES.write().lendable(address) {
         area.loans += 1;
@@ -284,7 +286,7 @@ pub fn reclaim(address: usize) {
     let pages = &mut *PAGES.write();
     let Some(area) = pages.lendable(address).filter(|area| area.loans > 0) else { return };
     area.loans -= 1;
-    if area.loans == 0 {
+    if area.loans == 0 && area.memory_type == MemoryType::DEVICE {
         let data = area.data.clone();
         protect(&data, libc::PROT_NONE);
         pages.open.retain(|start, _| !data.contains(start));

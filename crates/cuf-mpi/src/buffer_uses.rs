@@ -8,27 +8,42 @@ use cuf_llvm_ir::{Code, Cursor, Node};
 use crate::routines::{Routine, Type};
 
 /// Each number is the position of an argument. See [`BufferUse`].
+#[derive(Clone, Copy)]
 pub(crate) struct Use {
     buffer: usize,
-    count: Option<usize>,
-    datatype: Option<usize>,
+    counts: usize,
+    displacements: Option<usize>,
+    datatype: usize,
     peer: Option<usize>,
     root: Option<usize>,
     is_write: bool,
+    is_the_roots: bool,
     is_for_each_rank: bool,
 }
 
-/// None for a routine that only takes note of an address, or that prepares a persistent request.
-pub(crate) fn of(routine: &Routine) -> impl Iterator<Item = Use> {
-    let name = routine.name;
-    let is_idle = ["_init", "_attach", "_detach", "_create", "_mem", "_address", "_end"]
-        .iter()
-        .any(|ending| name.ends_with(ending));
-    routine.positions_of(Type::Buffer).filter(move |_| !is_idle).map(|it| Use::of(routine, it))
+/// Those that are certain.
+pub(crate) fn of(routine: &Routine) -> Vec<Use> {
+    // The first only prepares a request, and the others may leave parts of a buffer alone.
+    if ["_init", "neighbor", "exscan"].iter().any(|word| routine.name.contains(word)) {
+        return Vec::new();
+    }
+    let mut uses =
+        Vec::from_iter(routine.positions_of(Type::Buffer).filter_map(|it| Use::of(routine, it)));
+    if routine.name.ends_with("bcast") {
+        let root = routine.arguments.iter().position(|it| it.0 == "root");
+        uses = Vec::from_iter([true, false].map(|it| Use {
+            root,
+            is_the_roots: it,
+            is_write: !it,
+            ..uses[0]
+        }));
+    }
+    uses
 }
 
 impl Use {
-    fn of(routine: &Routine, buffer: usize) -> Self {
+    /// `None` unless counts and one datatype follow the buffer.
+    fn of(routine: &Routine, buffer: usize) -> Option<Self> {
         let (name, arguments) = (routine.name, &routine.arguments);
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let named = |names: &[&str]| {
@@ -40,24 +55,28 @@ impl Use {
             "origin_addr" => ["get", "rget"].contains(&name),
             _ => false,
         };
-        let next = (buffer..arguments.len()).find(|&it| arguments[it].1 != Type::Buffer);
-        let count = next.filter(|&it| {
-            arguments[it].0.ends_with("count")
-                && arguments.get(it + 1).is_some_and(|it| it.1 == Type::Handle("datatype"))
-        });
-        // Whether this side has a part for each rank.
-        let is_spread =
+        let counts = (buffer..arguments.len()).find(|&it| arguments[it].1 != Type::Buffer)?;
+        let displacements = Some(counts + 1)
+            .filter(|&it| arguments.get(it).is_some_and(|it| it.0.ends_with("displs")));
+        let datatype = displacements.unwrap_or(counts) + 1;
+        let is_plain =
+            arguments[counts].0.ends_with(if displacements.is_some() { "counts" } else { "count" })
+                && arguments
+                    .get(datatype)
+                    .is_some_and(|it| it.1 == Type::Handle("datatype") && it.0.ends_with("type"));
+        let is_for_each_rank =
             has(&["alltoall"]) || has(if is_write { &["gather"] } else { &["scatter"] });
-        let is_the_roots = is_spread || is_write && has(&["reduce"]);
-        Self {
+        is_plain.then(|| Self {
             buffer,
-            count,
-            datatype: count.map(|it| it + 1),
+            counts,
+            displacements,
+            datatype,
             peer: named(&["dest", "source", "target_rank"]),
-            root: named(&["root"]).filter(|_| is_the_roots),
+            root: named(&["root"]).filter(|_| is_for_each_rank || is_write && has(&["reduce"])),
             is_write,
-            is_for_each_rank: is_spread && !has(&["neighbor"]),
-        }
+            is_the_roots: true,
+            is_for_each_rank,
+        })
     }
 
     /// Answers the address of its record.
@@ -73,8 +92,10 @@ impl Use {
         let fields = [
             (offset_of!(BufferUse, routine), code.c_string(format!("mpi_{}", routine.name))),
             (offset_of!(BufferUse, start), arguments[self.buffer]),
-            (offset_of!(BufferUse, count), argument(self.count)),
-            (offset_of!(BufferUse, datatype), argument(self.datatype)),
+            (offset_of!(BufferUse, counts), arguments[self.counts]),
+            (offset_of!(BufferUse, displacements), argument(self.displacements)),
+            (offset_of!(BufferUse, is_the_roots), code.integer(8, self.is_the_roots.into())),
+            (offset_of!(BufferUse, datatype), arguments[self.datatype]),
             (offset_of!(BufferUse, comm), handle("comm")),
             (offset_of!(BufferUse, peer), argument(self.peer)),
             (offset_of!(BufferUse, root), argument(self.root)),

@@ -63,16 +63,17 @@ pub fn check_wait(tracker: &Tracker, bytes: &Range<usize>, is_write: bool, who: 
     };
     let rival = tracker.memory.overlapping(bytes).find_map(|Tracked { shadow, .. }| {
         shadow.cells_over(bytes).find_map(|cell| {
-            let rival = tracker.rival(shadow, cell, is_write, &tracker.order.host)?;
+            let rival = tracker.rival(shadow, cell, is_write, &tracker.order.host);
+            // MPI's own work on a request's buffer is the host's too.
+            let rival = rival.filter(|it| !it.2.operation.lane.is_request())?;
             Some((shadow.address_of(cell).max(bytes.start), rival))
         })
     });
     if let Some((address, (earlier, was_write, by))) = rival {
         let (line, earlier) = (report::host_line(), tracker.describe(earlier, was_write, by));
-        findings::report(Fault::Waits, line.clone(), by.operation.remedy(REMEDY), || {
-            let other = if by.operation.lane.is_request() { "MPI" } else { "the device" };
+        findings::report(Fault::Waits, line.clone(), REMEDY, || {
             format!(
-                "missing wait: {who} uses memory that {other} may not have done with\n  {}\n    {line}\n  {earlier}",
+                "missing wait: {who} uses memory that the device may not have done with\n  {}\n    {line}\n  {earlier}",
                 access(address)
             )
         });

@@ -9,7 +9,7 @@ use cuf_abi::services::{Rows, Use};
 
 use super::tracker::{self, with_tracker};
 use super::{host, mpi_layout, transfers};
-use crate::pages::{self, Reach};
+use crate::pages;
 use crate::queue::{Lane, LaneKind};
 use crate::sync::Shared;
 use crate::trace::Activity;
@@ -25,8 +25,6 @@ thread_local! {
 
 #[unsafe(no_mangle)]
 extern "C" fn cufkitCpuMpiLend(buffer: usize) {
-    let shared = pages::area_near(buffer).filter(|area| area.is_the_hosts_too());
-    shared.into_iter().for_each(|area| pages::let_host(&area.data, Reach::All));
     pages::lend(buffer);
 }
 
@@ -39,9 +37,10 @@ fn lane_of(request: i32) -> Lane {
 unsafe extern "C" fn cufkitCpuMpiUse(used: &BufferUse<'_>) {
     let is_open = with_tracker(|it| it.order.first_unordered(&it.order.host)).flatten().is_some();
     let storage = memory::extent(used.start).filter(|_| is_open || used.request.is_some());
-    let Some(runs) = storage.and_then(|it| mpi_layout::runs(used, &it)) else { return };
+    // SAFETY: MPI has taken the same arguments.
+    let Some(runs) = storage.and_then(|it| unsafe { mpi_layout::runs(used, &it) }) else { return };
     with_tracker(|it| runs.iter().for_each(|run| host::check_wait(it, run, used.is_write, "MPI")));
-    if let Some(&request) = used.request.filter(|_| used.count.is_some()) {
+    if let Some(&request) = used.request {
         // SAFETY: the name is a constant of the program's.
         let activity = Activity::Library(unsafe { image::label(used.routine) });
         let how = if used.is_write { Use::Write } else { Use::Read };

@@ -47,25 +47,45 @@ fn bounds(name: &CStr, datatype: &i32) -> Option<(isize, isize)> {
         .map(|()| (lower, extent))
 }
 
-/// `None` if this rank does not use the buffer, if that is not known, or if it is not all in `storage`.
-pub fn runs(used: &BufferUse<'_>, storage: &Range<usize>) -> Option<Vec<Range<usize>>> {
+/// `None` if this rank does not use the buffer, or if that is not known.
+///
+/// # Safety
+/// The counts and the displacements, if it has those, are arrays with an element for each rank.
+pub unsafe fn runs(used: &BufferUse<'_>, storage: &Range<usize>) -> Option<Vec<Range<usize>>> {
     let group = used.comm.filter(|it| integer(c"pmpi_comm_test_inter_", it) == Some(0));
+    let is_root = || Some(used.root == integer(c"pmpi_comm_rank_", group?).as_ref());
     // The ranks below zero include `MPI_PROC_NULL`, whose value the libraries do not agree on.
     if used.peer.is_some_and(|&rank| rank < 0)
-        || used.root.is_some() && used.root != integer(c"pmpi_comm_rank_", group?).as_ref()
+        || used.root.is_some() && is_root()? != used.is_the_roots
     {
         return None;
     }
-    let Some((&count, datatype)) = used.count.zip(used.datatype) else {
-        return Some(Vec::from_iter(Some(used.start..used.start + 1)));
+    let ranks = if used.is_for_each_rank { integer(c"pmpi_comm_size_", group?)? } else { 1 };
+    let part = |rank| {
+        // SAFETY: the caller's promise.
+        let [count, displacement] =
+            [used.counts, used.displacements].map(|it| unsafe { *it.add(rank) });
+        runs_of_part(used, displacement, count, storage)
     };
-    let ranks =
-        group.filter(|_| used.is_for_each_rank).and_then(|it| integer(c"pmpi_comm_size_", it));
-    let count = count.checked_mul(ranks.unwrap_or(1)).filter(|&it| it > 0)?;
+    match used.displacements.is_null() {
+        // SAFETY: there is one count.
+        true => runs_of_part(used, 0, ranks.checked_mul(unsafe { *used.counts })?, storage),
+        false => Some((0..ranks as usize).filter_map(part).flatten().collect()),
+    }
+}
+
+/// Of `count` items, after so many others. `None` if there are none, or if they are not all in `storage`.
+fn runs_of_part(
+    used: &BufferUse<'_>,
+    skipped: i32,
+    count: i32,
+    storage: &Range<usize>,
+) -> Option<Vec<Range<usize>>> {
+    let datatype = used.datatype;
     let bytes = integer(c"pmpi_type_size_", datatype)?.checked_mul(count).filter(|&it| it > 0)?;
     let (_, stride) = bounds(c"pmpi_type_get_extent_", datatype).filter(|it| it.1 >= 0)?;
     let (lower, reach) = bounds(c"pmpi_type_get_true_extent_", datatype)?;
-    let start = used.start.checked_add_signed(lower)?;
+    let start = used.start.checked_add_signed(stride.checked_mul(skipped as isize)? + lower)?;
     let span = start..start.checked_add_signed(stride.checked_mul(count as isize - 1)? + reach)?;
     if span.start < storage.start || span.end > storage.end {
         return None;

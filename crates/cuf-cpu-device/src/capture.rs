@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use cuf_runtime::cuda::{CaptureMode, CaptureState, Status};
 
 use crate::queue::{self, Lane};
-use crate::sync::Shared;
+use crate::sync::{Shared, this_thread};
 use crate::trace::Activity;
 
 /// The order of capture suits every dependency, so a graph is a list.
@@ -55,11 +55,6 @@ static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static MODE: Cell<CaptureMode> = const { Cell::new(CaptureMode::GLOBAL) };
-}
-
-fn this_thread() -> libc::pthread_t {
-    // SAFETY: this call has no preconditions.
-    unsafe { libc::pthread_self() }
 }
 
 fn with_capture<R>(lane: Lane, action: impl FnOnce(&mut Capture) -> R) -> Option<R> {

@@ -60,3 +60,8 @@ impl Signal {
         }
     }
 }
+
+pub fn this_thread() -> libc::pthread_t {
+    // SAFETY: this call has no preconditions.
+    unsafe { libc::pthread_self() }
+}

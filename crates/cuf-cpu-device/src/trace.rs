@@ -108,8 +108,7 @@ pub fn record(activity: Activity, lane: Lane, run: impl FnOnce()) {
 
 /// An event of this thread of the host's, such as the start of a range.
 pub fn note(name: &str, phase: Arguments<'_>) {
-    // SAFETY: this call has no preconditions.
-    let track = Track::Host(unsafe { libc::pthread_self() });
+    let track = Track::Host(crate::sync::this_thread());
     with_trace(|trace| {
         let rest = format_args!(r#""cat":"range",{phase}"#);
         trace.iter_mut().for_each(|trace| trace.event(name, track, Instant::now(), rest));

@@ -21,8 +21,7 @@ pub(super) fn lane(stream: Stream) -> Result<Lane, Status> {
     match stream {
         Stream(0) | LEGACY => Ok(default_lane()),
         PER_THREAD => {
-            // SAFETY: this call has no preconditions.
-            Ok(Lane { kind: LaneKind::OfThread(unsafe { libc::pthread_self() }), ..default_lane() })
+            Ok(Lane { kind: LaneKind::OfThread(crate::sync::this_thread()), ..default_lane() })
         }
         _ => LIVE.read().get(&stream).copied().ok_or(Status::INVALID_RESOURCE_HANDLE),
     }

@@ -10,6 +10,7 @@
 mod accesses;
 mod allocation;
 mod block_order;
+mod device_code;
 mod findings;
 mod heap;
 mod host;

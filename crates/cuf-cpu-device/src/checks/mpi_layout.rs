@@ -93,11 +93,12 @@ fn runs_of_part(
         return Some(Vec::from_iter(Some(span)));
     }
     // Ones that are unpacked into zeros show where the gaps are.
-    let (ones, mut map, mut position) = (vec![u8::MAX; bytes as usize], vec![0u8; span.len()], 0);
-    let (source, target) = (ones.as_ptr().cast(), map.as_mut_ptr().wrapping_offset(-lower).cast());
+    let (ones, mut map, mut position) =
+        (vec![u8::MAX; bytes as usize], vec![0u8; span.len()], 0i32);
+    let (source, target) =
+        (ones.as_ptr().cast(), map.as_mut_ptr().wrapping_offset(-lower).cast_const().cast());
     let [bytes, count, datatype, comm] = [&bytes, &count, datatype, used.comm?].map(given);
-    let arguments: [*const c_void; _] =
-        [source, bytes, answer::<i32>(&mut position), target as *mut c_void, count, datatype, comm];
+    let arguments = [source, bytes, answer(&mut position), target, count, datatype, comm];
     // SAFETY: the source has the data's size, and the target its span.
     unsafe { call(c"pmpi_unpack_", &arguments) }?;
     let place = |run: &[u8]| span.start + (run.as_ptr().addr() - map.as_ptr().addr());

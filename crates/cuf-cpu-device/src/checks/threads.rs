@@ -1,7 +1,7 @@
 //! Follows the threads of the running block: where each is, and where it waits.
 
 use std::cell::Cell;
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 use std::ptr::{NonNull, null, null_mut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -53,7 +53,7 @@ pub struct Watch {
     turn: Option<MutexGuard<'static, Option<(Time, Turn)>>>,
     pub(super) order: BlockOrder,
     pub(super) block: Block,
-    directions: Rng,
+    pub(super) directions: Rng,
     /// Whatever was done before this comes before every thread.
     pub(super) settled: Time,
     /// Or when the blocks last waited for one another.
@@ -144,7 +144,7 @@ impl Watch {
     }
 
     /// At a point that orders the block's accesses.
-    fn tick(&mut self) -> Time {
+    pub(super) fn tick(&mut self) -> Time {
         self.shortcuts.close();
         self.tracker().tick()
     }
@@ -273,13 +273,6 @@ pub fn note_barrier_opens() {
     });
 }
 
-/// The thread loops call it. Answers whether they are to run backwards.
-#[unsafe(no_mangle)]
-extern "C" fn cufkitCpuCheckRound(follows_barrier: bool) -> bool {
-    follows_barrier.then(note_barrier_opens);
-    with_watch(|watch| watch.directions.bool()).unwrap_or(false)
-}
-
 /// These lanes of the warp that starts at this thread have met.
 pub fn note_exchange(first_thread: usize, lanes: u32, is_whole: bool) {
     with_watch(|watch| {
@@ -303,56 +296,6 @@ pub fn while_waiting_for_blocks(wait: impl FnOnce()) {
         order.pass_grid_barrier(&mut turn.races.order, index, now);
         // A read from before the barrier is no rival for a write after it.
         watch.launched = turn.races.order.last_barrier;
-    });
-}
-
-/// Called before each call that may wait or leave the image.
-#[unsafe(no_mangle)]
-extern "C" fn cufkitCpuCheckCall(thread: &Thread, site: *const Site) {
-    with_watch(|watch| {
-        watch.judge_suspect();
-        watch.running = Position { thread: thread.index, site };
-    });
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cufkitCpuCheckFence(thread: &Thread, is_for_device: bool) {
-    with_watch(|watch| {
-        watch.has_fenced = true;
-        let (now, thread, (order, turn)) =
-            (watch.tick(), watch.number_of(thread.index), watch.parts());
-        order.fence(&mut turn.races.order, thread, is_for_device, now);
-    });
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cufkitCpuBadSubscript(
-    thread: &Thread,
-    site: *const Site,
-    name: *const c_char,
-    dimension: i32,
-    values: &[i64; 3],
-) {
-    // SAFETY: the name is a C string of an image's.
-    let (name, [subscript, lower, upper]) = (unsafe { image::label(name) }, *values);
-    with_watch(|watch| {
-        watch.running = Position { thread: thread.index, site };
-        watch.report(Fault::Bounds, "guard the access with the array's bounds; a grid often has more threads than elements", || {
-            let upper = if upper == i64::MAX { "*".into() } else { upper.to_string() };
-            format!("out of bounds: subscript {dimension} is {subscript} for '{name}', whose bounds there are {lower}:{upper}")
-        });
-    });
-}
-
-/// See [`cuf_abi::cpu::CHECK_UNSET`].
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cufkitCpuCheckUnset(name: *const c_char) {
-    // SAFETY: the name is a C string of an image's.
-    let name = unsafe { image::label(name) };
-    with_watch(|watch| {
-        watch.report(Fault::Unset, "set it in each iteration before it is read", || {
-            format!("a private scalar has no value: this iteration of the kernel loop reads {name}, and has not set it")
-        });
     });
 }
 

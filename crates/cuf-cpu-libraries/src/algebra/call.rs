@@ -202,7 +202,9 @@ impl Call {
             for (position, parameter) in self.row.parameters.iter().enumerate() {
                 let Form::Array { shape, is_optional, .. } = parameter.form else { continue };
                 let runs @ [count, length, _] = shape.runs(&|name| self.get(name));
-                if count.min(length) > 0 && !(is_optional && self.words[position] == 0) {
+                // An array that all the members share is admitted once.
+                let is_new = number == 0 || !matches!(shape.layout(), Layout::Single);
+                if is_new && count.min(length) > 0 && !(is_optional && self.words[position] == 0) {
                     member.words[position] = self.member_of(parameter, shape, number);
                     member.admit(parameter, runs, Memory::Device, parameter.is_written);
                 }

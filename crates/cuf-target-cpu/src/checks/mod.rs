@@ -1,20 +1,21 @@
 //! Instruments an image for `-gpu=check`. The CPU device judges what the code reports.
 
+mod savings;
 mod sites;
 mod values;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use cuf_abi::builtins::{self, Class};
 use cuf_abi::cpu::{CHECK_UNSET, CHECKED_HEAP, ENABLE_CHECKS_FUNCTION, Manner};
 use cuf_abi::runtime::{self, EARLY_PRIORITY};
-use cuf_link::Program;
-use cuf_llvm_ir::inkwell::values::{FunctionValue, GlobalValue, InstructionOpcode as Opcode};
+use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 use cuf_llvm_ir::inspect::Access;
-use cuf_llvm_ir::{Code, Cursor, Node, dependent_functions, inspect, name_of, node};
+use cuf_llvm_ir::{Code, Cursor, Node, inspect, name_of, node};
 
+use self::savings::{beside_atomics, variable_at};
+pub(crate) use self::savings::{check_bounds_only, inline};
 use self::sites::{Element, Kind, Sites};
-use crate::thread_loops::driver_of;
 
 /// Adds a constructor that does so before any image is registered.
 pub fn turn_checks_on(host: Code<'_>) {
@@ -45,47 +46,6 @@ pub(crate) fn instrument<'c>(code: Code<'c>, mut instructions: Vec<Node<'c>>) {
     for (name, checked) in CHECKED_HEAP {
         code.get_function(name).into_iter().for_each(|it| it.as_global_value().set_name(checked));
     }
-}
-
-/// Has the checks inlined, but for those of a kernel's spare entry.
-pub(crate) fn inline(program: &Program<'_>) {
-    let code = &program.code;
-    let kernels = program.kernels.iter().filter_map(|it| code.get_function(&it.name));
-    let spare: HashSet<_> = kernels.filter(|&it| driver_of(code, it).is_some()).collect();
-    let used = code.definitions().into_iter().filter(|it| !spare.contains(it)).flat_map(node::all);
-    let is_light =
-        |it: &builtins::Builtin| it.class == Class::Check && *it != builtins::CHECK_BYTES;
-    used.filter(|call| call.builtin().is_some_and(is_light)).for_each(Node::ask_to_inline);
-}
-
-/// The one that the address is an offset from.
-pub(crate) fn variable_at<'c>(code: Code<'c>, address: Node<'c>) -> Option<GlobalValue<'c>> {
-    code.get_variable(&address.base_address().variable_name()?).filter(|it| !it.is_declaration())
-}
-
-/// For the check of a variable's read that can have no rival, and so needs no record.
-pub(crate) fn check_bounds_only<'c>(code: Code<'c>, read: Node<'c>) {
-    let operands = read.operands();
-    let (variable, bytes) = (variable_at(code, operands[1]), operands[2].as_integer());
-    let (Some(variable), Some(bytes)) = (variable, bytes) else { return };
-    let extent = [Node::of(variable), code.integer(64, code.size_of(variable) / bytes as u64)];
-    let arguments = [&extent, &operands[..builtins::CHECK_READ.parameters.len()]].concat();
-    Cursor::on_line_of(read).call_builtin(code, builtins::CHECK_WITHIN, &arguments);
-    code.erase(read);
-}
-
-/// The functions that may run in one launch with an atomic operation.
-fn beside_atomics<'c>(code: Code<'c>) -> HashSet<FunctionValue<'c>> {
-    let has_atomics = |&it: &FunctionValue<'c>| node::all(it).into_iter().any(inspect::is_atomic);
-    let atomic = Vec::from_iter(code.definitions().into_iter().filter(has_atomics));
-    let callers = atomic.iter().flat_map(|it| dependent_functions(it.as_global_value()));
-    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(callers.chain(atomic.clone())));
-    while let Some(function) = pending.pop() {
-        if found.insert(function) {
-            pending.extend(node::all(function).into_iter().filter_map(Node::callee));
-        }
-    }
-    found
 }
 
 /// Whether a fault may be found inside a callee that has no lines of its own.

@@ -1,0 +1,51 @@
+//! Makes the checks cost less, where that loses no finding.
+
+use std::collections::HashSet;
+
+use cuf_abi::builtins::{self, Class};
+use cuf_link::Program;
+use cuf_llvm_ir::inkwell::values::{FunctionValue, GlobalValue};
+use cuf_llvm_ir::{Code, Cursor, Node, dependent_functions, inspect, node};
+
+use crate::thread_loops::driver_of;
+
+/// Has the checks inlined, but for those of a kernel's spare entry.
+pub(crate) fn inline(program: &Program<'_>) {
+    let code = &program.code;
+    let kernels = program.kernels.iter().filter_map(|it| code.get_function(&it.name));
+    let spare: HashSet<_> = kernels.filter(|&it| driver_of(code, it).is_some()).collect();
+    let used = code.definitions().into_iter().filter(|it| !spare.contains(it)).flat_map(node::all);
+    let is_light =
+        |it: &builtins::Builtin| it.class == Class::Check && *it != builtins::CHECK_BYTES;
+    used.filter(|call| call.builtin().is_some_and(is_light)).for_each(Node::ask_to_inline);
+}
+
+/// The one that the address is an offset from.
+pub(super) fn variable_at<'c>(code: Code<'c>, address: Node<'c>) -> Option<GlobalValue<'c>> {
+    code.get_variable(&address.base_address().variable_name()?).filter(|it| !it.is_declaration())
+}
+
+/// For the check of a variable's read that can have no rival, and so needs no record.
+pub(crate) fn check_bounds_only<'c>(code: Code<'c>, read: Node<'c>) {
+    let operands = read.operands();
+    let (variable, bytes) = (variable_at(code, operands[1]), operands[2].as_integer());
+    let (Some(variable), Some(bytes)) = (variable, bytes) else { return };
+    let extent = [Node::of(variable), code.integer(64, code.size_of(variable) / bytes as u64)];
+    let arguments = [&extent, &operands[..builtins::CHECK_READ.parameters.len()]].concat();
+    Cursor::on_line_of(read).call_builtin(code, builtins::CHECK_WITHIN, &arguments);
+    code.erase(read);
+}
+
+/// The functions that may run in one launch with an atomic operation.
+pub(super) fn beside_atomics<'c>(code: Code<'c>) -> HashSet<FunctionValue<'c>> {
+    let has_atomics = |&it: &FunctionValue<'c>| node::all(it).into_iter().any(inspect::is_atomic);
+    let atomic = Vec::from_iter(code.definitions().into_iter().filter(has_atomics));
+    let callers = atomic.iter().flat_map(|it| dependent_functions(it.as_global_value()));
+    let (mut found, mut pending) = (HashSet::new(), Vec::from_iter(callers.chain(atomic.clone())));
+    while let Some(function) = pending.pop() {
+        if found.insert(function) {
+            pending.extend(node::all(function).into_iter().filter_map(Node::callee));
+        }
+    }
+    found
+}

@@ -58,10 +58,10 @@ pub(crate) fn compile(
 }
 
 /// None for code that is debugged, since a variable's description must be with the code that uses it,
-/// or that is checked or not optimised.
+/// or that is not optimised.
 fn groups(program: &Program<'_>, reach: &Reach) -> Result<Vec<Vec<String>>, Rejection> {
     let (code, settings) = (&program.code, program.settings);
-    if settings.is_debugged || settings.is_checked || settings.level == OptLevel::O0 {
+    if settings.is_debugged || settings.level == OptLevel::O0 {
         return Ok(Vec::new());
     }
     let name = |function: FunctionValue<'_>| name_of(function.as_global_value());

@@ -9,15 +9,21 @@ use cuf_llvm_ir::{Code, Cursor, Node, dependent_functions, inspect, node};
 
 use crate::thread_loops::driver_of;
 
+/// In one function. Each adds branches, and the time to allocate registers grows with their square.
+const MOST_INLINED: usize = 600;
+
 /// Has the checks inlined, but for those of a kernel's spare entry.
 pub(crate) fn inline(program: &Program<'_>) {
     let code = &program.code;
     let kernels = program.kernels.iter().filter_map(|it| code.get_function(&it.name));
     let spare: HashSet<_> = kernels.filter(|&it| driver_of(code, it).is_some()).collect();
-    let used = code.definitions().into_iter().filter(|it| !spare.contains(it)).flat_map(node::all);
     let is_light =
         |it: &builtins::Builtin| it.class == Class::Check && *it != builtins::CHECK_BYTES;
-    used.filter(|call| call.builtin().is_some_and(is_light)).for_each(Node::ask_to_inline);
+    for function in code.definitions().into_iter().filter(|it| !spare.contains(it)) {
+        let mut calls = node::all(function);
+        calls.retain(|call| call.builtin().is_some_and(is_light));
+        (calls.len() <= MOST_INLINED).then(|| calls.into_iter().for_each(Node::ask_to_inline));
+    }
 }
 
 /// The one that the address is an offset from.

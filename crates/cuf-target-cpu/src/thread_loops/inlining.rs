@@ -27,8 +27,9 @@ const TIDYING: &str = "function(sroa,early-cse<memssa>,instcombine<no-verify-fix
 const UNROLLING: &str = "function(loop-unroll<O3;no-partial;no-runtime;no-peeling;upperbound>,\
     sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify,lcssa)";
 
-/// The copies of an unrolled access come to share one address.
-const OFFSETS: &str = "function(separate-const-offset-from-gep,early-cse)";
+/// The copies of an unrolled access come to share one address. What leaves a loop must again do so by a
+/// phi, which is how [`super::variation`] knows that threads may leave with different values.
+const OFFSETS: &str = "function(separate-const-offset-from-gep,early-cse,lcssa)";
 
 pub(super) fn make_bodies(
     program: &mut Program<'_>,

@@ -27,9 +27,13 @@ fn candidates<'f, 'c>(
         return Vec::new();
     }
     let coalesced = coalescing::loops(code, body, flow);
+    let of_thread = node::computed_from(body.thread_index());
+    let reads_own = |it: &Loop| {
+        flow.nodes_in(&it.holds).any(|node| node.is(Opcode::Load) && of_thread.contains(&node))
+    };
     let reason = |it: &Loop| match chains::length(flow, it) {
         _ if coalesced.contains(&it.header) => Some(Reason::Coalesced),
-        length => (length > 0).then_some(Reason::Chain(length)),
+        length => (length > 0 && reads_own(it)).then_some(Reason::Chain(length)),
     };
     flow.loops.iter().filter_map(|it| Some((it, reason(it)?))).collect()
 }

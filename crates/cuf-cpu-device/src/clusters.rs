@@ -1,34 +1,12 @@
-//! Launches whose blocks work together in clusters. A *team* of system threads runs one cluster after another.
+//! Launches whose blocks work together in clusters.
 
-use std::cell::OnceCell;
-use std::sync::{Arc, Barrier, OnceLock};
+use std::sync::Arc;
 
 use crate::launch::{Launch, index_of};
-use crate::limits::OPT_IN_SHARED_BYTES;
-use crate::meeting::{Meeting, side_by_side};
 use crate::settings::THREADS;
+use crate::team::{Home, TEAM, Team, with_team};
+use crate::workspace::side_by_side;
 use crate::{checks, ending, image};
-
-struct Team {
-    /// By rank.
-    homes: Vec<OnceLock<Home>>,
-    meeting: Meeting,
-    /// No block starts before the last cluster has done with its shared memory.
-    between_clusters: Barrier,
-}
-
-/// Where a system thread has its shared memory.
-#[derive(Clone, Copy)]
-struct Home {
-    /// Each of its shared variables is as far from this as another thread's is from that thread's.
-    anchor: usize,
-    dynamic: usize,
-}
-
-thread_local! {
-    /// With the thread's rank in it.
-    static TEAM: OnceCell<(Arc<Team>, usize)> = const { OnceCell::new() };
-}
 
 /// # Safety
 /// The arguments are those that the kernel takes, and the launch is within the limits.
@@ -62,38 +40,6 @@ pub unsafe fn run(launch: &Launch) {
             team.between_clusters.wait();
         }
     });
-}
-
-impl Team {
-    fn of(size: usize) -> Self {
-        let homes = vec![OnceLock::new(); size];
-        Self { homes, meeting: Meeting::of(0), between_clusters: Barrier::new(size) }
-    }
-
-    fn translate(&self, address: usize, [from, to]: [usize; 2]) -> Option<usize> {
-        let (from, to) = (self.homes.get(from)?.get()?, self.homes.get(to)?.get()?);
-        Some(match address.wrapping_sub(from.dynamic) {
-            offset @ 0..=OPT_IN_SHARED_BYTES => to.dynamic + offset,
-            _ => address.wrapping_sub(from.anchor).wrapping_add(to.anchor),
-        })
-    }
-}
-
-fn with_team<R>(action: impl FnOnce(&Team, usize) -> R) -> Option<R> {
-    TEAM.with(|own| own.get().map(|(team, rank)| action(team, *rank)))
-}
-
-/// That of the calling thread's block, if its cluster runs together.
-pub fn own_rank() -> Option<usize> {
-    with_team(|_, rank| rank)
-}
-
-/// The rank of another block, if the address is its counterpart of one that `is_own`.
-pub fn rank_holding(address: usize, is_own: impl Fn(usize) -> bool) -> Option<usize> {
-    with_team(|team, own| {
-        let mut others = (0..team.homes.len()).filter(|&rank| rank != own);
-        others.find(|&rank| team.translate(address, [rank, own]).is_some_and(&is_own))
-    })?
 }
 
 #[unsafe(no_mangle)]

@@ -7,8 +7,9 @@ use cuf_runtime::cuda::Status;
 
 use crate::launch::Launch;
 use crate::limits;
-use crate::meeting::{Meeting, side_by_side};
+use crate::meeting::Meeting;
 use crate::settings::THREADS;
+use crate::workspace::side_by_side;
 use crate::{checks, ending};
 
 /// Programs choose such a grid with a GPU in mind, so a machine with few cores allows more than

@@ -37,6 +37,7 @@ mod settings;
 mod shared_pages;
 mod stack;
 mod sync;
+mod team;
 mod trace;
 mod traps;
 mod turns;

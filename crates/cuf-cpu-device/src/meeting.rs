@@ -1,10 +1,6 @@
-//! Where blocks that run side by side wait for one another, each on a system thread of its own, since its
-//! shared variables are thread-local.
+//! Where blocks that run side by side wait for one another.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-
-use crate::ending;
-use crate::workspace::Workspace;
 
 /// A barrier that does not wait for the blocks that have finished.
 pub struct Meeting {
@@ -50,27 +46,6 @@ impl Meeting {
             self.opened.notify_all();
         }
     }
-}
-
-/// Gives `run` each number below `threads`, on a new thread.
-pub fn side_by_side(threads: u64, run: impl Fn(u64, &mut Workspace) + Sync) {
-    // Making the stacks anew would take longer than most kernels do.
-    static IDLE: Mutex<Vec<Workspace>> = Mutex::new(Vec::new());
-    let work = |number| {
-        let idle = lock(&IDLE).pop();
-        let mut workspace = idle.unwrap_or_else(Workspace::new);
-        run(number, &mut workspace);
-        lock(&IDLE).push(workspace);
-    };
-    std::thread::scope(|scope| {
-        for number in 0..threads {
-            if let Err(error) =
-                std::thread::Builder::new().spawn_scoped(scope, move || work(number))
-            {
-                ending::give_up(format_args!("cannot run {threads} blocks at once: {error}"));
-            }
-        }
-    });
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

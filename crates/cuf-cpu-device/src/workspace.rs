@@ -2,9 +2,11 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::sync::{Mutex, PoisonError};
 
 use cuf_abi::cpu::MARGIN_BYTES;
 
+use crate::ending;
 use crate::fibers::Fibers;
 use crate::limits::OPT_IN_SHARED_BYTES;
 
@@ -38,4 +40,26 @@ impl Workspace {
         let start = self.shared.as_mut_ptr();
         start.map_addr(|start| start.next_multiple_of(MARGIN_BYTES) + MARGIN_BYTES).cast()
     }
+}
+
+/// Gives `run` each number below `threads`, on a new thread, since shared variables are thread-local.
+pub fn side_by_side(threads: u64, run: impl Fn(u64, &mut Workspace) + Sync) {
+    // Making the stacks anew would take longer than most kernels do.
+    static IDLE: Mutex<Vec<Workspace>> = Mutex::new(Vec::new());
+    let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+    let work = |number| {
+        let spare = idle().pop();
+        let mut workspace = spare.unwrap_or_else(Workspace::new);
+        run(number, &mut workspace);
+        idle().push(workspace);
+    };
+    std::thread::scope(|scope| {
+        for number in 0..threads {
+            if let Err(error) =
+                std::thread::Builder::new().spawn_scoped(scope, move || work(number))
+            {
+                ending::give_up(format_args!("cannot run {threads} blocks at once: {error}"));
+            }
+        }
+    });
 }

@@ -30,6 +30,19 @@ pub struct Descriptor {
 // SAFETY: a copy is plain data; whoever follows its address answers for that.
 unsafe impl Send for Descriptor {}
 
+impl Section {
+    /// `None` if it is empty, or if it `is_assigned` and may then get other storage.
+    ///
+    /// # Safety
+    /// The descriptor is one that the host can read.
+    pub unsafe fn in_place(descriptor: *const DescriptorHeader, is_assigned: bool) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        let descriptor = unsafe { Descriptor::read(descriptor) };
+        let stays = descriptor.is_allocated() && !(is_assigned && descriptor.is_allocatable());
+        stays.then(|| descriptor.section()).filter(|it| it.bytes() > 0)
+    }
+}
+
 impl Descriptor {
     /// # Safety
     /// `original` points at a descriptor that the host can read.

@@ -7,10 +7,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::ptr;
 
-use cuf_abi::runtime::types::DescriptorHeader;
-
 use crate::cuda::{self, CopyKind, MemoryType, PointerAttributes, Status, Stream};
-use crate::descriptor::Descriptor;
 
 /// A fill starts with this much from the host, which saves the smallest doublings.
 const SEED_BYTES: usize = 64 << 10;
@@ -31,17 +28,6 @@ pub struct Axis {
 }
 
 impl Section {
-    /// `None` if it is empty, or if it `is_assigned` and may then get other storage.
-    ///
-    /// # Safety
-    /// The descriptor is one that the host can read.
-    pub unsafe fn in_place(descriptor: *const DescriptorHeader, is_assigned: bool) -> Option<Self> {
-        // SAFETY: the caller's promise.
-        let descriptor = unsafe { Descriptor::read(descriptor) };
-        let stays = descriptor.is_allocated() && !(is_assigned && descriptor.is_allocatable());
-        stays.then(|| descriptor.section()).filter(|it| it.bytes() > 0)
-    }
-
     /// The addresses of its contiguous parts. It is not empty.
     pub fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let whole = self.ascending();

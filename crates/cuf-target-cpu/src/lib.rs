@@ -8,6 +8,7 @@ mod entry;
 mod imports;
 mod lock_step;
 mod objects;
+mod quiet_reads;
 mod tables;
 mod thread_loops;
 

@@ -121,6 +121,7 @@ pub extern "C" fn __cudaInitModule(module: ModuleHandle) -> c_char {
 unsafe extern "C" fn cufkitCpuEnableChecks() {
     if crate::pages::start_guarding(crate::illegal_access::catch) {
         cuf_runtime::report_shapes_to(crate::checks::report_shapes);
+        crate::checks::watch_host();
         // SAFETY: the caller's promise.
         unsafe { crate::checks::watch_flang() };
     }

@@ -10,10 +10,7 @@ use super::threads::Watch;
 use super::tracked::Tracked;
 use super::{heap, places, report};
 use crate::settings::Fault;
-use crate::{clusters, devices, memory, pages};
-
-/// A block's variables, each with its name, and then its dynamic area.
-pub type SharedMemory = [(Tracked, Option<&'static str>)];
+use crate::{devices, memory, pages, team};
 
 impl Watch {
     /// Finds the storage of an access, and has its site remember that.
@@ -41,7 +38,7 @@ impl Watch {
             storage: storage.cast(),
             number,
             is_shared,
-            is_the_blocks_alone: is_own && clusters::own_rank().is_none(),
+            is_the_blocks_alone: is_own && team::own_rank().is_none(),
             ..site.memo
         };
     }
@@ -57,8 +54,11 @@ impl Watch {
         });
         let action = || format!("a {} of {} bytes", places::action(is_write), bytes.len());
         let shared = match self.neighbour_near(start) {
-            // SAFETY: that block is running, and waits for its turn.
-            Some(rank) => unsafe { &mut *self.visit(rank) },
+            Some(rank) => {
+                let (place, (order, turn)) = (self.place(self.running), self.parts());
+                // SAFETY: that block is running, and waits for its turn.
+                unsafe { &mut *turn.neighbours.visit(rank, order.grid_barriers, place) }
+            }
             None => &mut self.shared[..],
         };
         if let Some((tracked, name)) = shared.iter_mut().find(|(it, _)| is_near(it, start)) {
@@ -99,7 +99,7 @@ impl Watch {
     }
 
     fn neighbour_near(&self, address: usize) -> Option<usize> {
-        clusters::rank_holding(address, |own| self.shared.iter().any(|(it, _)| is_near(it, own)))
+        team::rank_holding(address, |own| self.shared.iter().any(|(it, _)| is_near(it, own)))
     }
 
     fn check_rights(&self, area: &pages::Area, is_write: bool) {

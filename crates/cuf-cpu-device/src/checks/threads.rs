@@ -14,13 +14,12 @@ use super::places::{Index, Line};
 use super::races::{Conflict, Races, Verdict};
 use super::shadow::Time;
 use super::shortcuts::Shortcuts;
-use super::storage::SharedMemory;
-use super::tracked::Tracked;
+use super::tracked::{SharedMemory, Tracked};
 use super::tracker::{self, Tracker};
 use super::{findings, report};
 use crate::launch::Launch;
 use crate::settings::Fault;
-use crate::{clusters, image};
+use crate::{image, team};
 
 /// As a real it is a NaN, so a value that no thread has written yet shows in the result.
 const UNWRITTEN: u8 = 0xff;
@@ -162,20 +161,21 @@ impl Watch {
         }
         (self.block.index, self.waiting, self.ended) = (index, None, None);
         let (tracker, size, (order, turn)) = (self.tracker(), self.block.cluster, self.parts());
-        let (now, rank) = (tracker.tick(), clusters::own_rank());
+        let (now, rank) = (tracker.tick(), team::own_rank());
         order.begin(&mut turn.races.order, index, now);
         if let Some(rank) = rank {
             let cluster = [0, 1, 2].map(|axis| index[axis] / size[axis]);
             turn.races.order.enter_cluster(cluster, now);
-            self.join_cluster(rank);
+            let memory = &raw mut *self.shared;
+            self.parts().1.neighbours.join(rank, memory);
         }
         WATCH.set(self);
         run();
         WATCH.set(null_mut());
         self.shortcuts.close();
         self.judge_suspect();
-        rank.into_iter().for_each(|rank| self.leave_cluster(rank));
-        let (_, turn) = self.parts();
+        let (order, turn) = self.parts();
+        rank.into_iter().for_each(|rank| turn.neighbours.leave(rank, order.grid_barriers));
         turn.blocks_left -= 1;
         (turn.blocks_left == 0).then(|| turn.races.report_doubts(tracker));
     }

@@ -9,7 +9,7 @@ use cuf_runtime::cuda::MemoryType;
 
 use super::shadow::Shadow;
 use super::stream_order::{Clock, Operation};
-use super::{findings, host_code};
+use super::{findings, sieve};
 use crate::memory;
 use crate::pages::{self, Reach};
 use crate::settings::Fault;
@@ -29,6 +29,9 @@ pub struct Tracked {
     /// The program's own memory shares its pages with what the device does not use.
     has_own_pages: bool,
 }
+
+/// A block's variables, each with its name, and then its dynamic area.
+pub type SharedMemory = [(Tracked, Option<&'static str>)];
 
 impl Tracked {
     pub fn new(extent: Range<usize>) -> Self {
@@ -117,7 +120,7 @@ impl TrackedMemory {
                 pages::let_host(&extent, Reach::All);
             }
             if tracked.is_the_hosts_too && self.awaited.insert(extent.start) {
-                host_code::ask_about(&extent);
+                sieve::ask_about(&extent);
             }
         }
         tracked
@@ -179,6 +182,6 @@ impl TrackedMemory {
             }
             !tracked.pending.is_empty()
         });
-        (had_any && self.awaited.is_empty()).then(host_code::ask_about_nothing);
+        (had_any && self.awaited.is_empty()).then(sieve::ask_about_nothing);
     }
 }

@@ -1,6 +1,6 @@
 //! The few operations of HLFIR that are read before Flang lowers it.
 
-use super::fir::Shape;
+use super::fir::{Shape, Subscript};
 use super::views;
 use crate::{Block, Builder, Editor, Op, TypeKind, Use, Value};
 
@@ -27,12 +27,6 @@ views! {
 }
 
 const CHECKED: &str = "cuf.checked";
-
-#[derive(Clone, Copy)]
-pub enum Subscript<'u> {
-    One(Value<'u>),
-    Triplet([Value<'u>; 3]),
-}
 
 impl<'u> Editor<'u> {
     pub fn mark_checked(&mut self, op: Designate<'u>) {

@@ -1,7 +1,7 @@
 //! The subscripts that the checks of bounds must test, of an element or a section.
 
 use cuf_ir::dialect::arith::{Binary, Relation};
-use cuf_ir::dialect::hlfir::Subscript;
+use cuf_ir::dialect::fir::Subscript;
 use cuf_ir::{Builder, Value};
 
 /// The outermost that it takes, each after its axis, and whether it takes any element.

@@ -13,9 +13,10 @@ use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 use cuf_llvm_ir::inspect::Access;
 use cuf_llvm_ir::{Code, Cursor, Node, inspect, name_of, node};
 
-use self::savings::{beside_atomics, variable_at};
-pub(crate) use self::savings::{check_bounds_only, inline};
+use self::savings::beside_atomics;
+pub(crate) use self::savings::inline;
 use self::sites::{Element, Kind, Sites};
+use crate::quiet_reads::{check_bounds_only, variable_at};
 
 /// Adds a constructor that does so before any image is registered.
 pub fn turn_checks_on(host: Code<'_>) {

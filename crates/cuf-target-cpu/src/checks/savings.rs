@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use cuf_abi::builtins::{self, Class};
 use cuf_link::Program;
-use cuf_llvm_ir::inkwell::values::{FunctionValue, GlobalValue};
-use cuf_llvm_ir::{Code, Cursor, Node, dependent_functions, inspect, node};
+use cuf_llvm_ir::inkwell::values::FunctionValue;
+use cuf_llvm_ir::{Code, Node, dependent_functions, inspect, node};
 
 use crate::thread_loops::driver_of;
 
@@ -24,22 +24,6 @@ pub(crate) fn inline(program: &Program<'_>) {
         calls.retain(|call| call.builtin().is_some_and(is_light));
         (calls.len() <= MOST_INLINED).then(|| calls.into_iter().for_each(Node::ask_to_inline));
     }
-}
-
-/// The one that the address is an offset from.
-pub(super) fn variable_at<'c>(code: Code<'c>, address: Node<'c>) -> Option<GlobalValue<'c>> {
-    code.get_variable(&address.base_address().variable_name()?).filter(|it| !it.is_declaration())
-}
-
-/// For the check of a variable's read that can have no rival, and so needs no record.
-pub(crate) fn check_bounds_only<'c>(code: Code<'c>, read: Node<'c>) {
-    let operands = read.operands();
-    let (variable, bytes) = (variable_at(code, operands[1]), operands[2].as_integer());
-    let (Some(variable), Some(bytes)) = (variable, bytes) else { return };
-    let extent = [Node::of(variable), code.integer(64, code.size_of(variable) / bytes as u64)];
-    let arguments = [&extent, &operands[..builtins::CHECK_READ.parameters.len()]].concat();
-    Cursor::on_line_of(read).call_builtin(code, builtins::CHECK_WITHIN, &arguments);
-    code.erase(read);
 }
 
 /// The functions that may run in one launch with an atomic operation.

@@ -7,7 +7,7 @@ use cuf_llvm_ir::{Code, Node};
 use super::body::Body;
 use super::frame::Frame;
 use super::instructions;
-use crate::checks;
+use crate::quiet_reads;
 
 /// The loops run on a stack that is as large as a GPU thread's, and this is part of its headroom.
 const MAX_FRAME_BYTES: u64 = 96 << 10;
@@ -51,5 +51,5 @@ pub(super) fn spare_quiet_reads<'c>(code: Code<'c>, round: &Body<'c>) {
         variable.is_thread_local() && written.iter().all(is_apart)
     };
     let quiet = calls_of(&[builtins::CHECK_READ]).filter(|&read| is_quiet(base(read)));
-    quiet.for_each(|read| checks::check_bounds_only(code, read));
+    quiet.for_each(|read| quiet_reads::check_bounds_only(code, read));
 }

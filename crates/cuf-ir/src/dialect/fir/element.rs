@@ -1,7 +1,6 @@
 //! An element or a section of an array, by its Fortran subscripts.
 
 use super::{Blank, Declare, Shape, Slice};
-use crate::dialect::hlfir::Subscript;
 use crate::dialect::views;
 use crate::{Editor, Value};
 
@@ -12,6 +11,12 @@ views! {
 
 const CHECKED: &str = "cuf.checked";
 const ARRAY_NAME: &str = "cuf.array";
+
+#[derive(Clone, Copy)]
+pub enum Subscript<'u> {
+    One(Value<'u>),
+    Triplet([Value<'u>; 3]),
+}
 
 impl<'u> Element<'u> {
     pub fn array(self) -> Value<'u> {

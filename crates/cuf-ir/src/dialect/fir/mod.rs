@@ -9,6 +9,6 @@ mod types;
 
 pub use address::*;
 pub use control::*;
-pub use element::Element;
+pub use element::{Element, Subscript};
 pub use global::*;
 pub use memory::*;

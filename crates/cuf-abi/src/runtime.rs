@@ -18,6 +18,13 @@ pub const INITIALISE: &str = "_FortranACUFInit";
 /// `void (u64 stack_bytes, u64 heap_bytes)`. Says what an image needs for each thread.
 pub const NEED_PER_THREAD: &str = "cufkitNeedPerThread";
 
+/// `void (void)`. Says that an image has a kernel that prints.
+pub const EXPECT_OUTPUT: &str = "cufkitExpectOutput";
+
+/// `void (storage, first_value, u64 bytes, address)`. Puts the address into a managed variable's
+/// storage wherever the host's first value has it.
+pub const RESTORE_ADDRESS: &str = "cufkitRestoreAddress";
+
 /// `void (key, variable)`. Under unified memory, has the device variable of that key hold the host
 /// variable's address. A null key only says that device code uses the host's memory.
 pub const SHARE_HOST_VARIABLE: &str = "cufkitShareHostVariable";

@@ -13,7 +13,7 @@ use cuf_llvm_ir::{Backend, Code, Node};
 
 use crate::floating_point::Exceptions;
 use crate::workarounds::{aliasing, names};
-use crate::{host_checks, large_variables};
+use crate::{host_checks, large_variables, shadows};
 
 /// What an object carries beside its host code.
 #[derive(Clone, Copy)]
@@ -39,6 +39,9 @@ pub fn compile_host<'c>(
     large_variables::move_to_heap(&code);
     exceptions.apply(&code);
     is_checked.then(|| host_checks::instrument(&code));
+    if let Payload::Code(unit) | Payload::Image(unit, _) = payload {
+        shadows::prepare(&mut code, unit)?;
+    }
     match payload {
         Payload::Nothing => {}
         Payload::Code(unit) => code.extend(|part| {

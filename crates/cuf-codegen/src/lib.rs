@@ -12,6 +12,7 @@ mod host;
 mod host_checks;
 mod large_variables;
 mod marks;
+mod shadows;
 mod support;
 mod workarounds;
 

@@ -59,6 +59,18 @@ pub fn move_to_address_space<'c>(
     moved
 }
 
+/// Replaces an empty variable by one that has a byte, and so an address of its own.
+pub fn give_a_byte<'c>(module: Code<'c>, empty: GlobalValue<'c>) {
+    let (name, new) = (name_of(empty), module.add_variable("", module.integer_type(8), 0));
+    new.set_initializer(&module.integer(8, 0).value());
+    new.set_linkage(empty.get_linkage());
+    new.set_visibility(empty.get_visibility());
+    new.set_alignment(empty.get_alignment());
+    Node::of(empty).replace_uses(Node::of(new));
+    module.erase(empty);
+    new.set_name(&name);
+}
+
 /// Moves a variable into the middle of a larger one, which has at least `margin` unused bytes on
 /// each side. `margin` is a multiple of `alignment`, and so is the whole.
 pub fn surround<'c>(module: Code<'c>, variable: GlobalValue<'c>, margin: u64, alignment: u32) {

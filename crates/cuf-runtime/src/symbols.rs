@@ -23,6 +23,21 @@ pub fn device_address(host: *mut c_void, at: Source) -> *mut c_void {
     device
 }
 
+/// See [`cuf_abi::runtime::RESTORE_ADDRESS`].
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cufkitRestoreAddress(
+    storage: *mut usize,
+    first_value: *const usize,
+    bytes: usize,
+    address: usize,
+) {
+    // SAFETY: both have so many bytes, and hold descriptors, which are aligned. No kernel has run yet.
+    unsafe {
+        let words = (0..bytes / size_of::<usize>()).filter(|&it| *first_value.add(it) == address);
+        words.for_each(|word| *storage.add(word) = address);
+    }
+}
+
 pub fn forget_device(device: i32) {
     UPLOADED.lock().retain(|key, _| key.1 != device);
 }

@@ -12,6 +12,7 @@ use cuf_pipeline::{Observer, Registry, Schedule, Verification};
 pub(crate) struct Choices {
     pub device: Device,
     pub level: OptLevel,
+    pub device_level: OptLevel,
     pub is_checked: bool,
     pub is_debugged: bool,
     pub is_self_contained: bool,
@@ -124,13 +125,14 @@ impl Passes {
 }
 
 fn registry(
-    Choices { device, level, is_checked, is_self_contained, reports_loops, .. }: Choices,
+    Choices { device, level, device_level, is_checked, is_self_contained, reports_loops, .. }: Choices,
 ) -> Registry {
     // The checks run what a GPU would. From level 1, array intrinsics are expanded in place, where
-    // a GPU has no runtime for them and the checks would not see its accesses.
+    // a GPU has no runtime for them and the checks would not see its accesses. Device code
+    // that is to be optimised needs that too, even if the host's is not.
     let (least, mapping) = match device.is_gpu() || is_checked {
         true => (OptLevel::O1, Mapping::Strided),
-        false => (OptLevel::O0, Mapping::Chunked),
+        false => (device_level.min(OptLevel::O1), Mapping::Chunked),
     };
     let abi = if is_self_contained { Abi::Direct(device.vendor()) } else { Abi::OffloadEntries };
     let mut registry = Registry::standard();

@@ -136,6 +136,7 @@ impl Unit {
         let mut passes = Passes::new(Choices {
             device: self.architectures[0].device(),
             level: job.level,
+            device_level: job.device.level,
             is_checked: job.device.is_checked,
             is_debugged: job.device.is_debugged,
             is_self_contained: job.is_self_contained,

@@ -1,7 +1,7 @@
 //! What a target makes, and the host code that must come with it.
 
 use cuf_abi::cpu::PROVIDE_FUNCTION;
-use cuf_abi::runtime::{EARLY_PRIORITY, NEED_PER_THREAD};
+use cuf_abi::runtime::{EARLY_PRIORITY, EXPECT_OUTPUT, NEED_PER_THREAD};
 use cuf_diagnostics::Rejection;
 use cuf_llvm_ir::{Cursor, Module, Node};
 
@@ -13,11 +13,13 @@ pub struct Image {
     pub needs: Needs,
 }
 
-/// What each thread needs of the two limits that CUDA leaves to the program. Zero stands for CUDA's default.
+/// What a GPU's image needs of the runtime.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Needs {
+    /// For each thread, of the two limits that CUDA leaves to the program. Zero stands for CUDA's default.
     pub stack_bytes: u64,
     pub heap_bytes: u64,
+    pub prints: bool,
 }
 
 impl Needs {
@@ -25,6 +27,7 @@ impl Needs {
         Self {
             stack_bytes: self.stack_bytes.max(other.stack_bytes),
             heap_bytes: self.heap_bytes.max(other.heap_bytes),
+            prints: self.prints || other.prints,
         }
     }
 }
@@ -42,10 +45,13 @@ impl Image {
                 cursor
                     .call(provide, &[code.c_string(name), Node::of(code.declare(name, &[], None))]);
             }
-            if self.needs != Needs::default() {
-                let bytes =
-                    [self.needs.stack_bytes, self.needs.heap_bytes].map(|it| code.integer(64, it));
+            let Needs { stack_bytes, heap_bytes, prints } = self.needs;
+            if stack_bytes > 0 || heap_bytes > 0 {
+                let bytes = [stack_bytes, heap_bytes].map(|it| code.integer(64, it));
                 cursor.call(code.declare(NEED_PER_THREAD, &bytes.map(Node::ty), None), &bytes);
+            }
+            if prints {
+                cursor.call(code.declare(EXPECT_OUTPUT, &[], None), &[]);
             }
             cursor.return_nothing();
         })

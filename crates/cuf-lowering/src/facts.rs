@@ -74,7 +74,7 @@ pub const REDUCTIONS_ON_DEVICE: Fact = Fact {
 
 pub const ASSIGNMENTS_PLACED: Fact = Fact {
     name: "assignments-placed",
-    statement: "each assignment of device data in host code is a transfer or a kernel loop",
+    statement: "each assignment of device data in host code is a transfer or a kernel loop, and none in device code has a needless temporary",
     check: |unit| none_remain(assignments::find(unit).into_iter().map(|finding| finding.op.op())),
 };
 

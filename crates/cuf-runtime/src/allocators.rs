@@ -16,7 +16,7 @@ use crate::descriptor::Descriptor;
 use crate::failure::Source;
 use crate::flang::{self, AllocatorSlot};
 use crate::holdings::{self, Provider};
-use crate::{chosen_streams, section};
+use crate::{anchors, chosen_streams, section};
 
 /// Even an empty variable gets an address, since null means "not allocated".
 pub fn allocate(kind: MemoryKind, bytes: usize) -> Result<*mut c_void, Status> {
@@ -39,7 +39,11 @@ pub fn allocate(kind: MemoryKind, bytes: usize) -> Result<*mut c_void, Status> {
     status.result()?;
     let is_locked = matches!(kind, MemoryKind::Pinned | MemoryKind::Unified);
     let provider = if is_locked { Provider::Locked } else { Provider::Device };
-    adopt(address, provider(cuda::current_device()?));
+    let device = cuda::current_device()?;
+    adopt(address, provider(device));
+    if kind == MemoryKind::Device {
+        anchors::note_allocation(device, bytes);
+    }
     Ok(address)
 }
 

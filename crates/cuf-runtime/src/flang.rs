@@ -65,6 +65,9 @@ unsafe extern "C" {
     ) -> i32;
     pub fn _FortranAInitialize(variable: ConstDescriptor, file: *const c_char, line: i32);
     pub fn _FortranAPushArrayConstructorValue(to: *mut ArrayConstructor, from: ConstDescriptor);
+    /// Unlike a `flush` statement, it takes no lock.
+    #[link_name = "_ZN7Fortran7runtime2io18FlushOutputOnCrashERKNS0_10TerminatorE"]
+    pub fn flush_standard_units(at: &Source);
     /// What `_FortranAAssign` calls, but with a choice of how bytes are moved.
     #[link_name = "_ZN7Fortran7runtime6AssignERNS0_10DescriptorERKS1_RNS0_10TerminatorEiPFPvS7_PKvmE"]
     pub fn assign(

@@ -10,6 +10,7 @@
 //! - No lock is held while an error is reported, since that runs exit handlers.
 
 mod allocators;
+mod anchors;
 mod assignment;
 mod chosen_streams;
 pub mod cuda;
@@ -26,6 +27,7 @@ mod holdings;
 pub mod host_memory;
 mod lock;
 mod mpi;
+mod output;
 mod records;
 pub mod section;
 mod staging;

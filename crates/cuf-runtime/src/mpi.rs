@@ -25,8 +25,17 @@ static IS_AWARE: LazyLock<bool> = LazyLock::new(|| {
             .is_some_and(|ask| ask() != 0)
     };
     SWITCHES.iter().any(|name| std::env::var_os(name).is_some_and(|value| value == "1"))
-        || QUESTIONS.iter().any(says_so)
+        || QUESTIONS.iter().any(says_so) && !is_turned_off()
 });
+
+/// Open MPI 4 answers for how it was built. conda-forge's is built for CUDA, and has that turned off.
+fn is_turned_off() -> bool {
+    // SAFETY: a variable of that name is a C `bool`.
+    let is_on = unsafe {
+        libc::dlsym(libc::RTLD_DEFAULT, c"opal_cuda_support".as_ptr()).cast::<bool>().as_ref()
+    };
+    !cfg!(feature = "hip") && is_on == Some(&false)
+}
 
 /// See [`cuf_abi::mpi::ADMIT`].
 #[unsafe(no_mangle)]
@@ -39,7 +48,7 @@ unsafe extern "C" fn cufkitMpiAdmit(buffer: *const c_void, routine: *const c_cha
         // SAFETY: the thunk passes a C string.
         let routine = unsafe { CStr::from_ptr(routine) }.to_string_lossy();
         Source::UNKNOWN.fail(format_args!(
-            "{routine} was given device memory, but this MPI is not GPU-aware; use one that is, \
+            "{routine} was given device memory, but this MPI is not GPU-aware, or has that turned off; use one that is, \
              or pass a host or managed array (CUFKIT_MPI_GPU_AWARE=1 overrules this)"
         ));
     }

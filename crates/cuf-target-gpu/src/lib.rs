@@ -15,6 +15,7 @@ mod stacks;
 mod steps;
 mod tables;
 mod target;
+mod temporaries;
 mod toolkit;
 mod types;
 

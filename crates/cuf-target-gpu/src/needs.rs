@@ -1,6 +1,6 @@
-//! What an image needs of the two limits that CUDA leaves to the program: the stack and the heap.
+//! What an image needs of the runtime: a larger stack or heap, and order among its output.
 
-use cuf_abi::builtins::FRAME_TAKE;
+use cuf_abi::builtins::{BEGIN_PRINT, FRAME_TAKE};
 use cuf_device_library::MALLOC;
 use cuf_link::Needs;
 use cuf_llvm_ir::{Code, callers};
@@ -11,16 +11,25 @@ use crate::stacks::unknown_stack;
 const ARRAY_BYTES: u64 = 16 << 10;
 const TEMPORARY_BYTES: u64 = 4 << 10;
 
-/// Asked before `code` is optimised, which dissolves the calls.
-pub(crate) fn has_automatic_arrays(code: Code<'_>) -> bool {
-    !callers(code, &[FRAME_TAKE.symbol]).is_empty()
+/// What is seen only before the code is optimised, which dissolves the calls.
+pub(crate) struct Uses {
+    automatic_arrays: bool,
+    print: bool,
 }
 
-pub(crate) fn of(optimised: Code<'_>, has_automatic_arrays: bool) -> Needs {
-    let heap_bytes = match has_automatic_arrays {
-        _ if callers(optimised, &[MALLOC]).is_empty() => 0,
-        true => ARRAY_BYTES,
-        false => TEMPORARY_BYTES,
-    };
-    Needs { stack_bytes: unknown_stack(optimised).unwrap_or(0), heap_bytes }
+impl Uses {
+    pub(crate) fn of(code: Code<'_>) -> Self {
+        let [automatic_arrays, print] =
+            [FRAME_TAKE, BEGIN_PRINT].map(|it| !callers(code, &[it.symbol]).is_empty());
+        Self { automatic_arrays, print }
+    }
+
+    pub(crate) fn needs(&self, optimised: Code<'_>) -> Needs {
+        let heap_bytes = match self.automatic_arrays {
+            _ if callers(optimised, &[MALLOC]).is_empty() => 0,
+            true => ARRAY_BYTES,
+            false => TEMPORARY_BYTES,
+        };
+        Needs { stack_bytes: unknown_stack(optimised).unwrap_or(0), heap_bytes, prints: self.print }
+    }
 }

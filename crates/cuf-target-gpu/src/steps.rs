@@ -13,7 +13,7 @@ use cuf_llvm_ir::{Backend, Code, Node, add_attribute, kernels, line_tables, name
 use cuf_tools::Tools;
 
 use crate::target::{CONSTANT_SPACE, GLOBAL_SPACE, SHARED_SPACE, Target};
-use crate::{addresses, counters, descriptors, frames, heap, needs, types};
+use crate::{addresses, counters, descriptors, frames, heap, needs, temporaries, types};
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -37,10 +37,10 @@ pub(crate) fn build<T: Target>(
             Backend::new(&TargetTriple::create(T::TRIPLE), architecture.name(), features, level)?;
         let program = &mut joined.copy();
         retarget::<T>(program, &backend, architecture, tools)?;
-        let has_automatic_arrays = needs::has_automatic_arrays(&program.code);
-        backend.optimise(&mut program.code)?;
+        let uses = needs::Uses::of(&program.code);
+        temporaries::optimise(&mut program.code, &backend)?;
         T::tune(&mut program.code, &backend)?;
-        needs = needs.or(needs::of(&program.code, has_automatic_arrays));
+        needs = needs.or(uses.needs(&program.code));
         rewrite::cut_initialiser_cycles(&program.code)
             .map_err(|name| CyclicInitialiser(names::describe(&name)))?;
         tools.keep(&format!("{architecture}.ll"), || program.code.to_text())?;

@@ -2,6 +2,7 @@
 //
 // A kernel may deallocate what the host allocated, which only the host could free. The host's
 // storage is aligned to 256 bytes, so ours is told by an address that is an odd multiple of 16.
+// cuf-target-gpu/src/temporaries.rs relies on that too.
 
 enum { HEAP_MARK = 16 };
 

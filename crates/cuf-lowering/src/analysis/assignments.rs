@@ -1,4 +1,4 @@
-//! The host's assignments that read or write device data, and where each is best done.
+//! The assignments that read or write device data, and where each is best done.
 
 use cuf_abi::TransferMode;
 use cuf_ir::dialect::cuf::KernelLoop;
@@ -6,9 +6,9 @@ use cuf_ir::dialect::hlfir::{Assign, Designate, Elemental};
 use cuf_ir::{Type, TypeKind, Unit};
 
 use super::components::is_polymorphic;
-use super::device_expressions::{has_extents, on_device};
-use super::overlap::reads_other_elements;
-use super::placement::is_host_statement;
+use super::device_expressions::{by_element, has_extents, on_device};
+use super::overlap::{is_needlessly_copied, reads_other_elements};
+use super::placement::{is_device_statement, is_host_statement};
 use super::residence::{Residences, Space};
 
 pub struct Finding<'u> {
@@ -20,6 +20,10 @@ pub(crate) enum Method<'u> {
     Transfer(TransferMode),
     /// A kernel loop sets an allocatable scalar from outside it, which threads cannot allocate.
     InPlace,
+    /// In device code, where Flang cannot see that the two sides are apart.
+    Loops {
+        expressions: Vec<Elemental<'u>>,
+    },
     Kernel {
         /// What the right side is made of, users first.
         expressions: Vec<Elemental<'u>>,
@@ -34,7 +38,21 @@ pub(crate) fn find(unit: Unit<'_>) -> Vec<Finding<'_>> {
     let on_host =
         statements.filter_map(|op| Some(Finding { op, method: method(op, &residences)? }));
     let in_loops = unit.all::<Assign>().filter(|&op| sets_allocated_scalar(op));
-    on_host.chain(in_loops.map(|op| Finding { op, method: Method::InPlace })).collect()
+    let on_device = unit.all::<Assign>().filter(|&op| is_device_statement(unit, *op));
+    let as_loops = on_device.filter_map(|op| Some(Finding { op, method: loops(op, &residences)? }));
+    on_host
+        .chain(in_loops.map(|op| Finding { op, method: Method::InPlace }))
+        .chain(as_loops)
+        .collect()
+}
+
+fn loops<'u>(op: Assign<'u>, residences: &Residences<'u>) -> Option<Method<'u>> {
+    let (source, target) = (op.source(), op.target());
+    if op.reallocates() || !has_extents(target) || !is_intrinsic(target.ty()) {
+        return None;
+    }
+    let expressions = by_element(source, *op, residences)?;
+    is_needlessly_copied(source, &expressions, target).then_some(Method::Loops { expressions })
 }
 
 fn is_intrinsic(ty: Type<'_>) -> bool {

@@ -1,4 +1,4 @@
-//! Array expressions of host code whose elements a kernel could compute.
+//! Array expressions whose elements device code could compute one by one.
 
 use cuf_ir::dialect::fir::{Load, Shape};
 use cuf_ir::dialect::hlfir::{Apply, Destroy, Elemental};
@@ -20,6 +20,16 @@ pub(crate) fn on_device<'u>(
         && sources.spaces.contains(&Space::Device)
         && sources.spaces.iter().all(is_reachable);
     fits.then_some(sources.expressions)
+}
+
+/// The expressions that make up `array`, users first, if `user` could work out one element at a time.
+pub(crate) fn by_element<'u>(
+    array: Value<'u>,
+    user: Op<'u>,
+    residences: &Residences<'u>,
+) -> Option<Vec<Elemental<'u>>> {
+    let mut sources = Sources { residences, spaces: Vec::new(), expressions: Vec::new() };
+    sources.add(array, user).then_some(sources.expressions)
 }
 
 /// Whether every device has numbers of this type.

@@ -3,7 +3,7 @@
 
 use cuf_abi::runtime;
 use cuf_ir::dialect::cuf::{DataTransfer, KernelLaunch, KernelLoop};
-use cuf_ir::dialect::fir::{AnyCall, BoxAddr, Call, Declare, Load};
+use cuf_ir::dialect::fir::{AnyCall, BoxAddr, Call, Declare, EmboxChar, Load};
 use cuf_ir::dialect::hlfir::{Assign, Naming};
 use cuf_ir::{Block, Map, Op, Set, Unit, Value};
 use indexmap::IndexSet;
@@ -102,8 +102,8 @@ fn loads(value: Value<'_>) -> Vec<Op<'_>> {
 /// Whether it is a variable by itself, and no part of one.
 fn is_variable<'u>(value: Value<'u>) -> bool {
     let through_descriptor = |value: &Value<'u>| {
-        let op = value.defining_op().filter(|op| op.is::<BoxAddr>() || op.is::<Load>())?;
-        op.operands().next()
+        let is_step = |op: &Op<'u>| op.is::<BoxAddr>() || op.is::<EmboxChar>() || op.is::<Load>();
+        value.defining_op().filter(is_step)?.operands().next()
     };
     let origin = std::iter::successors(Some(value), through_descriptor).last();
     origin.and_then(Value::defined_by::<Declare>).is_some()

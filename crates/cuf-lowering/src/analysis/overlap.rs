@@ -1,9 +1,12 @@
 //! Whether an array assignment can store each element as soon as it has worked it out.
 
 use cuf_ir::dialect::arith::Binary;
-use cuf_ir::dialect::fir::{Declare, Derivation, Load, Narrowing, Selection};
+use cuf_ir::dialect::cuf::SharedMemory;
+use cuf_ir::dialect::fir::{
+    Declare, Derivation, Load, Narrowing, Selection, Subscript, VariableFlag,
+};
 use cuf_ir::dialect::hlfir::{Apply, Designate, Elemental};
-use cuf_ir::{Op, Value};
+use cuf_ir::{Op, TypeKind, Value};
 
 use super::sameness::are_computed_alike;
 
@@ -19,12 +22,61 @@ pub(crate) fn reads_other_elements<'u>(expressions: &[Elemental<'u>], target: Va
     let is_own_element = |address: Value<'u>| {
         address.defined_by::<Designate>().is_some_and(|element| {
             let subscripts = element.cast().map(Narrowing::subscripts).unwrap_or_default();
-            is_same(element.base().value(), target) && is_in_step(*element, subscripts)
+            are_parallel(element.base().value(), target) && is_in_step(*element, subscripts)
         })
     };
     let mut read = ops().filter_map(Op::cast::<Load>).map(Load::address);
     read.any(|address| {
         may_share_memory(address, target) && !(are_all_in_step && is_own_element(address))
+    })
+}
+
+/// Whether an assignment needs no temporary, though Flang would give it one. Flang knows nothing of
+/// shared variables, and compares two parts of one variable only if they are spelt alike.
+pub(crate) fn is_needlessly_copied<'u>(
+    source: Value<'u>,
+    expressions: &[Elemental<'u>],
+    target: Value<'u>,
+) -> bool {
+    let loads = expressions.iter().flat_map(|it| it.body().ops()).filter_map(Op::cast::<Load>);
+    let array_of = |load: Load<'u>| {
+        load.address().defined_by::<Designate>().map_or(load.address(), |it| it.base().value())
+    };
+    let (read, overlaps) = match expressions {
+        [] => (vec![source], may_share_memory(source, target) && !are_parallel(source, target)),
+        _ => (Vec::from_iter(loads.map(array_of)), reads_other_elements(expressions, target)),
+    };
+    let Some(written) = Path::of(target) else { return false };
+    let puzzles_flang = |&array: &Value<'u>| {
+        Path::of(array).is_some_and(|path| {
+            path.is_shared
+                || written.is_shared
+                || path.variable == written.variable && !is_same(array, target)
+        })
+    };
+    !overlaps && read.iter().any(puzzles_flang)
+}
+
+/// Whether two arrays differ at most in single subscripts, as `a(i, :)` and `a(j, :)` do. An element
+/// of one is then that of the other in the same position, or none of its elements.
+fn are_parallel<'u>(read: Value<'u>, written: Value<'u>) -> bool {
+    if is_same(read, written) {
+        return true;
+    }
+    if let Some((one, other)) = read.defined_by::<Load>().zip(written.defined_by::<Load>()) {
+        return read.ty().is_allocatable_variable() && are_parallel(one.address(), other.address());
+    }
+    let parts = read.defined_by::<Designate>().zip(written.defined_by::<Designate>());
+    parts.is_some_and(|(one, other)| {
+        let runs_alike = |pair| match pair {
+            (Subscript::Triplet(one), Subscript::Triplet(other)) => {
+                std::iter::zip(one, other).all(|(one, other)| are_computed_alike(one, other))
+            }
+            _ => true,
+        };
+        one.is_alike(*other)
+            && std::iter::zip(one.subscripts(), other.subscripts()).all(runs_alike)
+            && are_parallel(one.base().value(), other.base().value())
     })
 }
 
@@ -54,23 +106,32 @@ fn may_share_memory<'u>(one: Value<'u>, other: Value<'u>) -> bool {
 struct Path<'u> {
     variable: &'u str,
     fields: Vec<usize>,
+    is_shared: bool,
 }
 
+/// Shared arrays of no fixed size may lie over one another, whatever their types.
+const DYNAMIC_SHARED: Path<'_> = Path { variable: "", fields: Vec::new(), is_shared: true };
+
 impl<'u> Path<'u> {
-    /// `None` if the way is through a pointer, which may lead anywhere.
+    /// `None` if the way is through a pointer, which may lead anywhere, or if the data is volatile.
     fn of(mut value: Value<'u>) -> Option<Self> {
         let (mut variable, mut fields) = (None, Vec::new());
         loop {
-            if value.ty().is_pointer_variable() {
+            // The second is how Flang writes an EQUIVALENCE.
+            if value.ty().is_pointer_variable() || matches!(value.ty().kind(), TypeKind::Pointer(_))
+            {
                 return None;
             }
             let Some(op) = value.defining_op() else { break };
             let selected = op.cast().map(Selection::fields).unwrap_or_default();
             fields.splice(..0, selected.into_iter().map(|(_, field)| field));
             value = if let Some(declare) = op.cast::<Declare>() {
+                if declare.has(VariableFlag::Volatile) {
+                    return None;
+                }
                 // Targets may be one another under two names.
                 variable = Some(declare)
-                    .filter(|it| !it.has(cuf_ir::dialect::fir::VariableFlag::Target))
+                    .filter(|it| !it.has(VariableFlag::Target))
                     .map(Declare::unique_name);
                 declare.memory()
             } else if let Some(derivation) = op.cast::<Derivation>() {
@@ -81,6 +142,9 @@ impl<'u> Path<'u> {
                 break;
             };
         }
-        Some(Self { variable: variable?, fields })
+        match value.defined_by::<SharedMemory>() {
+            Some(_) if value.ty().data().is_dynamic() => Some(DYNAMIC_SHARED),
+            shared => Some(Self { variable: variable?, fields, is_shared: shared.is_some() }),
+        }
     }
 }

@@ -43,7 +43,16 @@ pub(crate) fn is_host_code(unit: Unit<'_>, op: Op<'_>) -> bool {
 
 /// Host code, but for what is inside FORALL, WHERE and array expressions, which Flang rearranges.
 pub(crate) fn is_host_statement(unit: Unit<'_>, op: Op<'_>) -> bool {
-    is_host_code(unit, op) && !op.ancestors().any(|holder| holder.is_of_dialect("hlfir"))
+    is_host_code(unit, op) && is_statement(op)
+}
+
+/// The same, of code that the device may run.
+pub(crate) fn is_device_statement(unit: Unit<'_>, op: Op<'_>) -> bool {
+    runs_on(unit, op) != RunsOn::Host && is_statement(op)
+}
+
+fn is_statement(op: Op<'_>) -> bool {
+    !op.ancestors().any(|holder| holder.is_of_dialect("hlfir"))
 }
 
 /// The addresses of `threadIdx` and its kin, in code that may run on the device.

@@ -51,12 +51,7 @@ fn fill<'u>(b: &mut Builder<'_, 'u>, target: Value<'u>, value: Array<'u>, extent
         b.binary(Binary::Min, extent, room)
     });
     let shared: Vec<_> = shared.collect();
-    b.kernel_loop(&shared, &[], |b, subscripts| {
-        let element = value.element(b, subscripts);
-        let (element, place) =
-            (b.convert(element, target.ty().element()), b.subscripted(target, subscripts));
-        b.store(element, place);
-    });
+    b.kernel_loop(&shared, &[], |b, subscripts| value.assign_element(b, target, subscripts));
     b.await_default_stream();
 }
 

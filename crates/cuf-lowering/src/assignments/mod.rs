@@ -1,7 +1,9 @@
 //! Decides how the host assigns device data, from where each side lives: by a kernel if the device
-//! has every array that is read, and else by a transfer.
+//! has every array that is read, and else by a transfer. In device code, it spares an array assignment
+//! the temporary or the call of the runtime that Flang would give it needlessly.
 
 mod kernel;
+mod loops;
 mod transfer;
 
 use cuf_ir::{Contract, Editor, Pass, Rejection, Unit};
@@ -23,7 +25,7 @@ impl Pass for PlaceAssignments {
         .provides(&[ASSIGNMENTS_PLACED])
         .invalidates(&[NO_KERNEL_LOOPS, NO_ALLOCATION_OPS, HOST_CODE_LOWERED]);
     const SUMMARY: &'static str =
-        "Turn the host's assignments of device data into transfers and kernel loops";
+        "Turn assignments of device data into transfers, kernel loops and plain loops";
 
     type Plan<'u> = Vec<Finding<'u>>;
 
@@ -44,6 +46,10 @@ impl Pass for PlaceAssignments {
                     let descriptor = b.load(op.target());
                     let scalar = b.box_addr(descriptor);
                     b.assign(op.source(), scalar);
+                }
+                Method::Loops { expressions } => {
+                    loops::build(b, op);
+                    erase_expressions(edit, expressions);
                 }
                 Method::Kernel { expressions, overlaps } => {
                     if overlaps {

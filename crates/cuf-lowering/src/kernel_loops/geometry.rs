@@ -10,7 +10,8 @@ use cuf_ir::dialect::fir::Convert;
 use cuf_ir::{Builder, TypeKind, Value};
 
 /// With a reduction, a `*` grid has at most this many blocks, each of which leaves one result.
-const MAX_REDUCING_BLOCKS: i64 = 1024;
+/// They fill an H100 twice over. With a quarter of them, a sum of three loops takes a third longer there.
+const MAX_REDUCING_BLOCKS: i64 = 4096;
 
 /// Enough to keep many cores busy. It does not depend on the machine, so neither does a reduction's rounding.
 const MAX_CHUNKS: i64 = 512;

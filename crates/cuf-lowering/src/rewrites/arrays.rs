@@ -32,6 +32,18 @@ impl<'u> Array<'u> {
         }
     }
 
+    pub(crate) fn assign_element(
+        self,
+        b: &mut Builder<'_, 'u>,
+        target: Value<'u>,
+        subscripts: &[Value<'u>],
+    ) {
+        let element = self.element(b, subscripts);
+        let (element, place) =
+            (b.convert(element, target.ty().element()), b.subscripted(target, subscripts));
+        b.store(element, place);
+    }
+
     /// Subscripts count from 1.
     pub(crate) fn element(self, b: &mut Builder<'_, 'u>, subscripts: &[Value<'u>]) -> Value<'u> {
         let body = match self {

@@ -64,6 +64,7 @@ fn reset() -> Result<(), Status> {
     unsafe { cuda::cudaDeviceReset() }.result()?;
     chosen_streams::forget_all();
     let keepers = [
+        crate::anchors::forget_device,
         crate::device_limits::forget_device,
         crate::graph_arguments::forget_device,
         holdings::forget_device,

@@ -126,6 +126,7 @@ impl Chevrons {
     fn launch(&self, kernel: Address, launch: impl FnOnce(Dim3, Dim3, usize) -> Status) {
         used_devices::note_launch(device_limits::prepare);
         crate::host_memory::prepare();
+        crate::output::flush_before_launch();
 
         // A negative size becomes one that is past every limit.
         let status =

@@ -1,12 +1,14 @@
 //! Bulk copies and fills of strided data, wherever it lies.
 //!
-//! Only the elements themselves are read or written, never the gaps between them. Each call of
-//! CUDA moves a plane: the longest contiguous run, times the longest remaining axis.
+//! Only the elements themselves are read or written, never the gaps between them.
+
+mod blocks;
 
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::ptr;
 
+use self::blocks::{Step, copy_blocks, copy_bytes, simplify};
 use crate::cuda::{self, CopyKind, MemoryType, PointerAttributes, Status, Stream};
 
 /// A fill starts with this much from the host, which saves the smallest doublings.
@@ -74,7 +76,7 @@ impl Section {
             if overlaps || reverses {
                 self.scatter(source.gather()?)
             } else {
-                copy_planes(&self.ascending(), &source.ascending())
+                copy_blocks(&self.ascending(), &source.ascending())
             }
         }
     }
@@ -87,7 +89,7 @@ impl Section {
         let mut packed = host_buffer(self.bytes())?;
         if !packed.is_empty() {
             // SAFETY: the buffer is new, and has the section's size.
-            unsafe { copy_planes(&self.packed_at(packed.as_mut_ptr()), &self.ascending())? };
+            unsafe { copy_blocks(&self.packed_at(packed.as_mut_ptr()), &self.ascending())? };
             self.reverse_descending_axes(&mut packed);
         }
         Ok(packed)
@@ -104,7 +106,7 @@ impl Section {
         }
         self.reverse_descending_axes(&mut packed);
         // SAFETY: the buffer is our own, and has the section's size.
-        unsafe { copy_planes(&self.ascending(), &self.packed_at(packed.as_mut_ptr())) }
+        unsafe { copy_blocks(&self.ascending(), &self.packed_at(packed.as_mut_ptr())) }
     }
 
     /// Sets every element, by filling the first run and doubling what is filled along each axis.
@@ -130,7 +132,7 @@ impl Section {
                 from.axes.push(along(more));
                 let to = Self { base: from.base.wrapping_add(done * stride), ..from.clone() };
                 // SAFETY: both are parts of the section, with no element in common.
-                unsafe { copy_planes(&to, &from)? };
+                unsafe { copy_blocks(&to, &from)? };
             }
             filled.axes.push(along(extent));
         }
@@ -215,71 +217,6 @@ pub(crate) fn host_buffer(bytes: usize) -> Result<Vec<u8>, Status> {
     buffer.try_reserve_exact(bytes).map_err(|_| Status::MEMORY_ALLOCATION)?;
     buffer.resize(bytes, 0);
     Ok(buffer)
-}
-
-/// An axis of a copy, with its stride on each side.
-#[derive(Clone, Copy)]
-struct Step {
-    extent: usize,
-    to: usize,
-    from: usize,
-}
-
-/// The bytes that are contiguous on both sides, and the fewest axes that repeat them.
-fn simplify(to: &Section, from: &Section) -> (usize, Vec<Step>) {
-    let (mut run, mut steps) = (to.element_bytes, Vec::<Step>::new());
-    for (to, from) in to.axes.iter().zip(&from.axes).filter(|(to, _)| to.extent > 1) {
-        let step = Step { extent: to.extent, to: to.stride as usize, from: from.stride as usize };
-        match steps.last_mut() {
-            None if (step.to, step.from) == (run, run) => run *= step.extent,
-            Some(last)
-                if (step.to, step.from) == (last.to * last.extent, last.from * last.extent) =>
-            {
-                last.extent *= step.extent;
-            }
-            _ => steps.push(step),
-        }
-    }
-    (run, steps)
-}
-
-/// # Safety
-/// The sections are live, ascending, not empty, of one shape, and have no element in common.
-unsafe fn copy_planes(to: &Section, from: &Section) -> Result<(), Status> {
-    let (width, mut steps) = simplify(to, from);
-    let is_pitch = |stride| (width..=cuda::MAX_PITCH).contains(&stride);
-    let rows = (0..steps.len())
-        .filter(|&index| is_pitch(steps[index].to) && is_pitch(steps[index].from))
-        .max_by_key(|&index| steps[index].extent)
-        .map(|index| steps.remove(index));
-
-    for plane in 0..steps.iter().map(|step| step.extent).product() {
-        let (mut to, mut from, mut rest) = (to.base, from.base, plane);
-        for step in &steps {
-            to = to.wrapping_add(rest % step.extent * step.to);
-            from = from.wrapping_add(rest % step.extent * step.from);
-            rest /= step.extent;
-        }
-        // SAFETY: the plane is part of both sections.
-        unsafe {
-            match rows {
-                None => copy_bytes(to, from, width)?,
-                Some(Step { extent, to: to_pitch, from: from_pitch }) => {
-                    let (to, from, kind) = (to.cast(), from.cast(), CopyKind::DEFAULT);
-                    cuda::cudaMemcpy2D(to, to_pitch, from, from_pitch, width, extent, kind)
-                        .result()?
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
-/// # Safety
-/// Both addresses lead to `bytes` of live storage, and do not overlap.
-unsafe fn copy_bytes(to: *mut u8, from: *const u8, bytes: usize) -> Result<(), Status> {
-    // SAFETY: the caller's promise.
-    unsafe { cuda::cudaMemcpy(to.cast(), from.cast(), bytes, CopyKind::DEFAULT) }.result()
 }
 
 /// # Safety

@@ -167,6 +167,12 @@ pub fn join(lane: Lane, point: &Point) -> Result<(), Status> {
     Ok(())
 }
 
+/// Of the host's waiting for that point, or asking about it.
+pub fn forbid_asking(point: &Point) -> Status {
+    _ = forbid(Status::CAPTURED_EVENT, |it| it.number == point.capture);
+    Status::CAPTURED_EVENT
+}
+
 /// Of waiting for an event that was recorded outside the capture.
 pub fn forbid_crossing(lane: Lane) -> Result<(), Status> {
     forbid(Status::CAPTURE_ISOLATION, |it| it.members.contains_key(&lane))

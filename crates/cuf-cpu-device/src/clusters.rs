@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::launch::{Launch, index_of};
+use crate::launch::{Launch, index_of, number_of};
 use crate::settings::THREADS;
 use crate::team::{Home, TEAM, Team, with_team};
 use crate::workspace::side_by_side;
@@ -30,8 +30,10 @@ pub unsafe fn run(launch: &Launch) {
         TEAM.with(|own| _ = own.set((team.clone(), rank as usize)));
         for cluster in (number / size..clusters).step_by(count as usize) {
             let (first, offset) = (index_of(cluster, grid), index_of(rank, launch.cluster));
-            let block =
-                launch.number_of([0, 1, 2].map(|it| first[it] * launch.cluster[it] + offset[it]));
+            let block = number_of(
+                [0, 1, 2].map(|it| first[it] * launch.cluster[it] + offset[it]),
+                launch.grid,
+            );
             team.meeting.join();
             team.between_clusters.wait();
             // SAFETY: the caller's promise.

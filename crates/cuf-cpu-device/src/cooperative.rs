@@ -16,6 +16,9 @@ use crate::{checks, ending};
 /// it reports.
 const LEAST_MULTIPROCESSORS: u64 = 32;
 
+/// Blocks that never meet could run here in any number, but no GPU has room for more than so many.
+const MOST_MULTIPROCESSORS: u64 = 256;
+
 thread_local! {
     static GRID: OnceCell<Arc<Meeting>> = const { OnceCell::new() };
 }
@@ -24,12 +27,10 @@ pub fn check(launch: &Launch) -> Result<(), Status> {
     limits::check(launch)?;
     let each =
         limits::resident_blocks(launch.kernel, launch.block.iter().product(), launch.shared_bytes);
-    let fits = launch.blocks() <= u64::from(each) * LEAST_MULTIPROCESSORS.max(*THREADS as u64);
-    if fits || !launch.kernel.waits_for_grid {
-        Ok(())
-    } else {
-        Err(Status::COOPERATIVE_LAUNCH_TOO_LARGE)
-    }
+    let allowed =
+        if launch.kernel.waits_for_grid { LEAST_MULTIPROCESSORS } else { MOST_MULTIPROCESSORS };
+    let fits = launch.blocks() <= u64::from(each) * allowed.max(*THREADS as u64);
+    if fits { Ok(()) } else { Err(Status::COOPERATIVE_LAUNCH_TOO_LARGE) }
 }
 
 /// # Safety

@@ -231,14 +231,12 @@ fn next_exchange(warp: &[Lane]) -> Option<u32> {
     while let Some(first) = members(unexamined).next() {
         let mask = warp[first].exchange_mask()?;
         let alike = lanes_where(warp, |lane| lane.exchange_mask() == Some(mask));
-        let named = if mask == 0 { alike } else { mask };
-        let expected = named & lanes_where(warp, |lane| lane.fiber.is_some()) | 1 << first;
-        let group = expected & alike;
-        if group == expected {
-            return Some(group);
+        // Lanes outside the mask may make the call too, and go on with those in it.
+        if mask & lanes_where(warp, |lane| lane.fiber.is_some()) & !alike == 0 {
+            return Some(alike);
         }
-        incomplete.get_or_insert(group);
-        unexamined &= !group;
+        incomplete.get_or_insert(alike);
+        unexamined &= !alike;
     }
     incomplete
 }

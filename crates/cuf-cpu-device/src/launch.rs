@@ -21,12 +21,12 @@ impl Launch {
     pub fn blocks(&self) -> u64 {
         self.grid.into_iter().map(u64::from).product()
     }
+}
 
-    /// Of a block.
-    pub fn number_of(&self, index: [u32; 3]) -> u64 {
-        let ([x, y, z], [width, height, _]) = (index.map(u64::from), self.grid.map(u64::from));
-        x + width * (y + height * z)
-    }
+/// The inverse of [`index_of`].
+pub fn number_of(index: [u32; 3], sizes: [u32; 3]) -> u64 {
+    let ([x, y, z], [width, height, _]) = (index.map(u64::from), sizes.map(u64::from));
+    x + width * (y + height * z)
 }
 
 /// `x` varies fastest.

@@ -128,8 +128,8 @@ pub fn pin(address: *mut c_void, bytes: usize) -> Result<(), Status> {
     let (mut map, end) = (MAP.write(), address.addr().saturating_add(bytes));
     match map.range(..end).next_back() {
         Some((&start, region)) if start + region.bytes > address.addr() => {
-            Err(match region.memory_type {
-                MemoryType::PINNED => Status::HOST_MEMORY_ALREADY_REGISTERED,
+            Err(match region.origin {
+                Origin::Registered => Status::HOST_MEMORY_ALREADY_REGISTERED,
                 _ => Status::INVALID_VALUE,
             })
         }
@@ -152,7 +152,8 @@ pub fn unpin(address: *mut c_void) -> Result<(), Status> {
             entry.remove();
             Ok(())
         }
-        _ => Err(Status::HOST_MEMORY_NOT_REGISTERED),
+        Entry::Occupied(_) => Err(Status::INVALID_VALUE),
+        Entry::Vacant(_) => Err(Status::HOST_MEMORY_NOT_REGISTERED),
     }
 }
 

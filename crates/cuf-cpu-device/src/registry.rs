@@ -154,6 +154,7 @@ impl Module {
 }
 
 /// Gives every variable of the current device its initial value again, from a second copy of its image.
+/// Managed ones keep their values, as on a GPU.
 pub fn restore_variables(
     copy: unsafe extern "C" fn(*mut c_void, *const c_void, usize, CopyKind) -> Status,
 ) -> Result<(), Status> {
@@ -177,8 +178,11 @@ pub fn restore_variables(
         // SAFETY: the tables are an image's, and each pair of variables is alike.
         unsafe {
             for initial in image::entries(&fresh.variables) {
-                let (live, bytes) =
-                    (image.variables[CStr::from_ptr(initial.name)], initial.size as usize);
+                let name = CStr::from_ptr(initial.name);
+                if module.managed.read().iter().any(|it| *it.1 == *name) {
+                    continue;
+                }
+                let (live, bytes) = (image.variables[name], initial.size as usize);
                 copy(live.address, initial.address, bytes, CopyKind::DEFAULT).result()?;
             }
         }

@@ -158,11 +158,11 @@ static uint32_t lanes_with(uint64_t value, uint32_t mask, uint64_t brought) {
 }
 
 void BUILTIN(warp_barrier)(uint32_t mask) { lanes_with(0, mask, 0); }
-uint32_t BUILTIN(vote_ballot)(uint32_t mask, bool vote) { return lanes_with(true, mask, vote); }
+uint32_t BUILTIN(vote_ballot)(uint32_t mask, bool vote) { return lanes_with(true, mask, vote) & mask; }
 bool BUILTIN(vote_any)(uint32_t mask, bool vote) { return BUILTIN(vote_ballot)(mask, vote) != 0; }
 bool BUILTIN(vote_all)(uint32_t mask, bool vote) { return BUILTIN(vote_ballot)(mask, !vote) == 0; }
 uint32_t BUILTIN(match_any)(uint32_t mask, uint32_t value) { return BUILTIN(match_any64)(mask, value); }
-uint32_t BUILTIN(match_any64)(uint32_t mask, uint64_t value) { return lanes_with(value, mask, value); }
+uint32_t BUILTIN(match_any64)(uint32_t mask, uint64_t value) { return lanes_with(value, mask, value) & mask; }
 
 // Lanes are together if they call from one place.
 __attribute__((noinline)) uint32_t BUILTIN(warp_active_lanes)(void) {

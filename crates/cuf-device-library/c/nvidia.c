@@ -49,11 +49,14 @@ FORWARD(void, fence_device, "membar.gl", (void), ())
 FORWARD(void, fence_system, "membar.sys", (void), ())
 FORWARD(uint32_t, warp_active_lanes, "activemask", (void), ())
 FORWARD(void, warp_barrier, "bar.warp.sync", (uint32_t mask), (mask))
-FORWARD(bool, vote_all, "vote.all.sync", (uint32_t mask, bool vote), (mask, vote))
-FORWARD(bool, vote_any, "vote.any.sync", (uint32_t mask, bool vote), (mask, vote))
-FORWARD(uint32_t, vote_ballot, "vote.ballot.sync", (uint32_t mask, bool vote), (mask, vote))
 FORWARD(uint32_t, match_any, "match.any.sync.i32", (uint32_t mask, uint32_t value), (mask, value))
 FORWARD(uint32_t, match_any64, "match.any.sync.i64", (uint32_t mask, uint64_t value), (mask, value))
+
+// Programs let lanes outside the mask make the call too. The hardware then counts their votes.
+uint32_t ballot_of_callers(uint32_t mask, bool vote) INTRINSIC("nvvm.vote.ballot.sync");
+uint32_t BUILTIN(vote_ballot)(uint32_t mask, bool vote) { return ballot_of_callers(mask, vote) & mask; }
+bool BUILTIN(vote_any)(uint32_t mask, bool vote) { return BUILTIN(vote_ballot)(mask, vote) != 0; }
+bool BUILTIN(vote_all)(uint32_t mask, bool vote) { return BUILTIN(vote_ballot)(mask, !vote) == 0; }
 
 #define CLUSTER_REGISTERS(name)                                                                    \
   REGISTER(uint32_t, cluster_##name##_x, "cluster." #name ".x")                                    \

@@ -27,6 +27,14 @@ contains
     end if
   end subroutine
 
+  ! NVIDIA's libraries take some calls that their manuals forbid. Ours refuse them.
+  logical function is_strict()
+    use cudafor
+    type(cudaDeviceProp) :: properties
+    call answers('properties', cudaGetDeviceProperties(properties, 0))
+    is_strict = index(properties%name, 'cufkit') > 0
+  end function
+
   subroutine conclude()
     if (failures > 0) error stop
     print '(a)', 'PASS'

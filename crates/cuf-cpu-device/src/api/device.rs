@@ -15,6 +15,7 @@ use crate::{capture, checks, devices, memory, registry};
 
 const NAME: &[u8] = b"cufkit CPU device";
 const CUDA_VERSION: i32 = 13_000;
+const LAST_LIMIT: i32 = 6;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cudaGetDeviceCount(count: Option<&mut i32>) -> Status {
@@ -74,7 +75,8 @@ fn highest(which: i32) -> Result<usize, Status> {
     match which {
         LIMIT_STACK_SIZE => Ok(STACK_BYTES),
         1 | LIMIT_HEAP_SIZE => Ok(*CAPACITY),
-        _ => Err(Status::UNSUPPORTED_LIMIT),
+        3..=LAST_LIMIT => Err(Status::UNSUPPORTED_LIMIT),
+        _ => Err(Status::INVALID_VALUE),
     }
 }
 

@@ -38,7 +38,7 @@ fn state(event: Event) -> Result<State, Status> {
 
 fn awaited(event: Event) -> Result<Mark, Status> {
     let State { work, point, .. } = state(event)?;
-    require(point.is_none(), Status::CAPTURED_EVENT).map(|()| work)
+    point.map_or(Ok(work), |point| Err(capture::forbid_asking(&point)))
 }
 
 pub(super) fn destroy_events(device: i32) {

@@ -181,8 +181,8 @@ impl Watch {
     }
 
     #[inline]
-    pub(super) fn number_of(&self, [x, y, z]: [u32; 3]) -> usize {
-        (x + self.block.size[0] * (y + self.block.size[1] * z)) as usize
+    pub(super) fn number_of(&self, index: [u32; 3]) -> usize {
+        crate::launch::number_of(index, self.block.size) as usize
     }
 
     /// Its access has been made by now.

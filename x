@@ -84,7 +84,7 @@ if [[ " $* " == *" lint "* ]]; then
   [[ -x $tools/python/bin/mypy ]] || pip_install ruff==0.14.0 mypy==1.18.2
 fi
 
-if [[ " $* " =~ \ (test|lit|gpu-bundle|bench)\  ]]; then
+if [[ " $* " =~ \ (test|lit|generated|gpu-bundle|bench)\  ]]; then
   export CUDA_PATH=$tools/nvidia/nvidia/cu13
   # The wheels share a folder, so they go in together. cuSOLVER needs cuSPARSE and nvJitLink.
   [[ -x $CUDA_PATH/bin/ptxas && -e $CUDA_PATH/include/cusolverDn.h ]] ||

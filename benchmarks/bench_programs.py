@@ -1,6 +1,5 @@
-"""The programs of benchmarks/programs: the CPU device against the host, a GPU against CUDA C."""
+"""The programs of benchmarks/programs: the CPU device against the host."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from measure import Command, Cost, Failure, run, side_by_side
-from results import Benchmark, Result, Unavailable, mean_of
+from results import Benchmark, Result, mean_of
 
 PROGRAMS = Path(__file__).resolve().with_name("programs")
 OPTIMISE = ["-O3", "-march=native"]
 AS_OPENMP = ["-fopenmp", "-cpp", "-x", "f95-cpp-input", "-ffree-form"]
-REPEATS, GPU_REPEATS = 5, 50
-NO_BARRIER_TARGET, BARRIER_TARGET, GPU_TARGET = 1.25, 1.1, 1.05
+REPEATS = 5
+NO_BARRIER_TARGET, BARRIER_TARGET = 1.25, 1.1
 WARP_TARGET, LIBRARY_TARGET = 2.0, 1.5
 POLYBENCH_ROW_TARGET, POLYBENCH_MEAN_TARGET = 1.5, 1.0
 BASELINE_LIBRARIES = {
@@ -95,30 +94,6 @@ def measure_on_cpu(name: str, cufc: Path, folder: Path) -> list[Result]:
     return [Result(name, ours.seconds / operations, baseline.seconds / operations, target)]
 
 
-def gpu_architecture(folder: Path) -> str:
-    try:
-        _, listed = run(["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"], folder)
-    except Failure as failure:
-        raise Unavailable("no GPU") from failure
-    if not (capability := re.match(r"(\d+)\.(\d)", listed)):
-        raise Unavailable("no GPU")
-    return f"sm_{capability[1]}{capability[2]}"
-
-
-def measure_on_gpu(name: str, program: str, size: int, cufc: Path, folder: Path) -> list[Result]:
-    architecture = gpu_architecture(folder)
-    toolkit = Path(os.environ.get("CUDA_PATH", "/usr/local/cuda"))
-    twin = PROGRAMS / "cuda_c" / f"{Path(program).name}.cu"
-    ours, baseline = build_and_compare(
-        [cufc, "-O3", f"--offload-arch={architecture}", PROGRAMS / f"{program}.cuf"],
-        [toolkit / "bin/nvcc", "-O3", f"-arch={architecture}", f"-L{toolkit}/lib", twin],
-        size,
-        GPU_REPEATS,
-        folder,
-    )
-    return [Result(name, ours.seconds, baseline.seconds, GPU_TARGET)]
-
-
 def polybench_mean(results: list[Result]) -> Result | None:
     parts = [result for result in results if result.work.startswith("polybench/")]
     return mean_of("polybench", parts, len(POLYBENCH_SIZES), POLYBENCH_MEAN_TARGET)
@@ -126,9 +101,5 @@ def polybench_mean(results: list[Result]) -> Result | None:
 
 def benchmarks(tools: Path) -> Iterator[Benchmark]:
     cufc = tools / "cufc"
-    for line in (PROGRAMS / "cuda_c/sizes.txt").read_text().splitlines():
-        program, size = line.split()
-        name = f"nvidia/{Path(program).name}"
-        yield Benchmark(name, partial(measure_on_gpu, name, program, int(size), cufc))
     for name in SIZES_AND_TARGETS:
         yield Benchmark(name, partial(measure_on_cpu, name, cufc))

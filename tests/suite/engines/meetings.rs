@@ -41,6 +41,23 @@ impl Generator {
         )
     }
 
+    /// A cluster has two blocks.
+    pub(super) fn across_cluster(&mut self) -> String {
+        let (value, place) = (self.value(), "remote(mod(t + n, threads) + 1)");
+        let exchange = match self.random.bool() {
+            true => format!("b = iand(b + {place}, 65535)"),
+            false => format!("old = atomicXor({place}, a)"),
+        };
+        format!(
+            "s(t) = {value}
+            call syncthreads(this_cluster())
+            address = cluster_map_shared_rank(s, mod(blockIdx%x, 2) + 1)
+            {exchange}
+            call syncthreads(this_cluster())
+            a = iand(a + s(t), 65535)"
+        )
+    }
+
     /// For all the warps, or for some.
     pub(super) fn within_warps(&mut self) -> String {
         let statements =

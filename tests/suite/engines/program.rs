@@ -28,6 +28,7 @@ const MODULE: &str = "module m
     integer, constant :: limit = 45
     integer, device :: fixed, few(4), plain(2), totals(3), lock, guarded
     integer, device, allocatable :: heap(:)
+    real, device :: columns(90, 1024)
     integer, device, target :: cells(1024), dial, dials(3)
     type(settings), device, target :: record
     integer, device, pointer :: cells_pointer(:), dial_pointer, dials_pointer(:), nowhere(:)
@@ -71,7 +72,8 @@ const MODULE: &str = "module m
 
 const KERNEL_START: &str =
     "(out, pairs, table, cells_dummy, dial_dummy, dials_dummy, record_dummy, n, high, absent)
-    integer :: out(*), pairs(2, *), own(4), a, b, u, t, threads, old
+    integer :: out(*), pairs(2, *), own(4), a, b, u, t, threads, old, row, remote(256)
+    pointer(address, remote)
     integer, intent(in) :: table(:)
     integer, target :: cells_dummy(:), dial_dummy, dials_dummy(:)
     type(settings), target :: record_dummy
@@ -105,6 +107,7 @@ const MAIN_START: &str = "end module
     integer :: gap
     type(dim3) :: grid, block
     table = [(mod(i * i, 251), i = 1, 1400)]
+    columns = reshape([(1000. / (mod(i, 977) + 1), i = 1, size(columns))], shape(columns))
     allocate(heap(0:1023))
     fixed = 33; few = [9, 2, 40, 17]; lock = 0
     nullify(nowhere)
@@ -139,10 +142,14 @@ pub fn text(seed: u64) -> String {
         let start = if reach == Reach::Grid { "" } else { BLOCK_START };
         let statements = Generator::kernel(random.fork(), reach);
         let kind = if statements.contains("this_grid") { "grid_global" } else { "global" };
+        let (cluster, grid) = match reach {
+            _ if statements.contains("this_cluster") => ("cluster_dims(2, 1, 1)", "4"),
+            Reach::OnlyBlock => ("", "1"),
+            _ => ("", "grid"),
+        };
         kernels += &format!(
-            "attributes({kind}) subroutine kernel{number}{KERNEL_START}{start}{statements}{KERNEL_END}"
+            "attributes({kind}) {cluster} subroutine kernel{number}{KERNEL_START}{start}{statements}{KERNEL_END}"
         );
-        let grid = if reach == Reach::OnlyBlock { "1" } else { "grid" };
         launches += &format!(
             "call reset()\ncall kernel{number}<<<{grid}, block>>>{ARGUMENTS}\ncall show({number})\n"
         );

@@ -24,6 +24,8 @@ enum Topic {
     Barriers,
     Warps,
     Grids,
+    Clusters,
+    Columns,
     Cells,
     Dials,
     Calls,
@@ -51,12 +53,12 @@ impl Generator {
         use Topic::*;
         let mut topics = vec![
             Branches, Branches, Loops, Loops, Returns, Barriers, Warps, Cells, Dials, Calls,
-            Atomics, Traps,
+            Atomics, Traps, Columns,
         ];
         topics.retain(|_| random.bool());
         topics.push(Arithmetic);
         if reach == Reach::Block && !topics.contains(&Returns) && random.bool() {
-            topics.push(Grids);
+            topics.extend(if random.bool() { &[Grids][..] } else { &[Clusters; 3] });
         }
         let may_read_dials = reach == Reach::OnlyBlock || !topics.contains(&Dials);
         let mut generator = Self {
@@ -83,6 +85,9 @@ impl Generator {
                 Topic::Barriers if together => self.exchange(),
                 Topic::Warps if together => self.within_warps(),
                 Topic::Grids if together => self.across_grid(),
+                // Only the top of a kernel is sure to be the same for both blocks.
+                Topic::Clusters if depth == 0 => self.across_cluster(),
+                Topic::Columns => self.column_sum(),
                 Topic::Cells => self.cell_access(),
                 Topic::Dials if self.reach != Reach::OnlyBlock => self.dials_of_one_thread(),
                 Topic::Dials if together => self.dials_between_barriers(),
@@ -134,7 +139,12 @@ impl Generator {
             1 => {
                 let step = self.pick(&["blockDim%x * gridDim%x + 32", "97"]);
                 let read = format!("b = iand(b + table({k}), 65535)");
-                (format!("do {k} = i, n, {step}\n{read}"), false, "end do".into())
+                let fence = self.pick(&[
+                    "",
+                    "out(me) = out(me) + 1\ncall threadfence()",
+                    "call threadfence()\nold = atomicAdd(totals(1), 1)",
+                ]);
+                (format!("do {k} = i, n, {step}\n{read}\n{fence}"), false, "end do".into())
             }
             2 => (
                 format!("{k} = limit / 8\ndo while ({k} > 0)\na = iand(a + {k}, 65535)"),
@@ -159,6 +169,19 @@ impl Generator {
         };
         self.nest(&opening, depth, together);
         closing
+    }
+
+    /// The last bits of the sum show the order of its additions.
+    fn column_sum(&mut self) -> String {
+        let first = self.pick(&["1", "2", "iand(u, 7) + 1"]);
+        let last = self.pick(&["n / 8", "90", "n / 9 + iand(a, 7)"]);
+        format!(
+            "total = b
+            do row = {first}, {last}
+            total = total + columns(row, me)
+            end do
+            b = iand(transfer(total, b), 65535)"
+        )
     }
 
     /// What would trap if it ran ahead of its condition.

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
-use cuf_llvm_ir::{Code, Cursor, Node, node};
+use cuf_llvm_ir::{Code, Cursor, node};
 
 use super::flow::{Flow, Loop};
 use super::variation::Variation;
@@ -19,8 +19,7 @@ const PREFETCH: &str = "llvm.prefetch";
 /// How many operations on a real follow one another in an iteration. Zero unless the loop is one block that only reads.
 pub(super) fn length(flow: &Flow<'_>, repeated: &Loop) -> u64 {
     let nodes = node::nodes(flow.blocks[repeated.header]);
-    let writes = |node: &Node<'_>| node.may_write_memory() && !node.calls_intrinsic(&[PREFETCH]);
-    if repeated.header != repeated.latch || nodes.iter().any(writes) {
+    if repeated.header != repeated.latch || nodes.iter().any(|it| it.may_write_memory()) {
         return 0;
     }
     let mut lengths = HashMap::new();

@@ -1,5 +1,7 @@
 //! Picks the loops that are run an iteration at a time for all the threads, and prepares them.
 
+use std::cell::LazyCell;
+
 use cuf_abi::builtins;
 use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 use cuf_llvm_ir::{Code, Cursor, node};
@@ -77,15 +79,13 @@ pub(super) fn prepare<'c>(
     flow: &Flow<'c>,
     fixed: &FixedVariables,
 ) -> Vec<usize> {
-    let mut headers = Vec::new();
+    let (mut headers, variation) = (Vec::new(), LazyCell::new(|| Variation::of(body, flow, fixed)));
     for (repeated, reason) in candidates(code, body, flow) {
         match reason {
             Reason::Coalesced => stop_at_fences(code, flow, repeated),
             // One that was not unrolled would spend its time on taking turns.
             Reason::Chain(length) if length < chains::TURN => continue,
-            Reason::Chain(_) => {
-                chains::fetch_ahead(code, flow, repeated, &Variation::of(body, flow, fixed))
-            }
+            Reason::Chain(_) => chains::fetch_ahead(code, flow, repeated, &variation),
         }
         headers.push(repeated.header);
     }

@@ -35,10 +35,27 @@ impl Team {
 
     pub fn translate(&self, address: usize, [from, to]: [usize; 2]) -> Option<usize> {
         let (from, to) = (self.homes.get(from)?.get()?, self.homes.get(to)?.get()?);
-        Some(match address.wrapping_sub(from.dynamic) {
-            offset @ 0..=OPT_IN_SHARED_BYTES => to.dynamic + offset,
-            _ => address.wrapping_sub(from.anchor).wrapping_add(to.anchor),
+        Some(match from.dynamic_offset(address) {
+            Some(offset) => to.dynamic + offset,
+            None => address.wrapping_sub(from.anchor).wrapping_add(to.anchor),
         })
+    }
+
+    /// A variable's counterpart is only a guess, which may by chance lie in any other memory of `own`.
+    fn holds(
+        &self,
+        address: usize,
+        [rank, own]: [usize; 2],
+        is_variable: impl Fn(usize) -> bool,
+    ) -> bool {
+        self.homes[rank].get().is_some_and(|home| home.dynamic_offset(address).is_some())
+            || self.translate(address, [rank, own]).is_some_and(is_variable)
+    }
+}
+
+impl Home {
+    fn dynamic_offset(&self, address: usize) -> Option<usize> {
+        Some(address.wrapping_sub(self.dynamic)).filter(|&offset| offset <= OPT_IN_SHARED_BYTES)
     }
 }
 
@@ -51,10 +68,26 @@ pub fn own_rank() -> Option<usize> {
     with_team(|_, rank| rank)
 }
 
-/// The rank of another block, if the address is its counterpart of one that `is_own`.
-pub fn rank_holding(address: usize, is_own: impl Fn(usize) -> bool) -> Option<usize> {
+/// The rank of another block whose shared memory has the address. `is_variable` knows this block's own variables.
+pub fn rank_holding(address: usize, is_variable: impl Fn(usize) -> bool) -> Option<usize> {
     with_team(|team, own| {
         let mut others = (0..team.homes.len()).filter(|&rank| rank != own);
-        others.find(|&rank| team.translate(address, [rank, own]).is_some_and(&is_own))
+        others.find(|&rank| team.holds(address, [rank, own], &is_variable))
     })?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_not_taken_for_its_neighbour_where_their_memory_alternates() {
+        const STEP: usize = 1 << 20;
+        let team = Team::of(2);
+        // The step from the neighbour's variable to ours also leads from ours to our dynamic memory.
+        _ = team.homes[0].set(Home { anchor: 2 * STEP, dynamic: 3 * STEP });
+        _ = team.homes[1].set(Home { anchor: STEP, dynamic: 5 * STEP });
+        let is_neighbours = |address| team.holds(address, [1, 0], |it| it == 2 * STEP);
+        assert_eq!([1, 2, 3, 5].map(|it| is_neighbours(it * STEP)), [true, false, false, true]);
+    }
 }

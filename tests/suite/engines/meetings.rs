@@ -15,7 +15,8 @@ impl Generator {
             1..8 => format!("{target} = passed_on(s, {from}, t, {value})"),
             8..16 => "u = iand(u * 3 + 1, 31)".into(),
             16..20 => format!(
-                "old = atomic{}(s(modulo(a, threads) + 1), {value})
+                "call syncthreads()
+                old = atomic{}(s(modulo(a, threads) + 1), {value})
                 call syncthreads()
                 {target} = iand(s(t), 65535)
                 call syncthreads()",

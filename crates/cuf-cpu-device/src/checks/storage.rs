@@ -99,7 +99,8 @@ impl Watch {
     }
 
     fn neighbour_near(&self, address: usize) -> Option<usize> {
-        team::rank_holding(address, |own| self.shared.iter().any(|(it, _)| is_near(it, own)))
+        let variables = || self.shared.iter().filter(|(_, name)| name.is_some());
+        team::rank_holding(address, |own| variables().any(|(it, _)| is_near(it, own)))
     }
 
     fn check_rights(&self, area: &pages::Area, is_write: bool) {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cuf_llvm_ir::inkwell::basic_block::BasicBlock;
-use cuf_llvm_ir::inkwell::values::FunctionValue;
+use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
 use cuf_llvm_ir::{Node, node};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -19,6 +19,17 @@ pub(super) struct Ranks<'c> {
 impl<'c> Ranks<'c> {
     pub(super) fn add(&mut self, function: FunctionValue<'c>, stepping: &HashSet<Node<'c>>) {
         self.add_part(&function.get_basic_blocks(), stepping, None);
+    }
+
+    /// The lanes that have left a loop must wait for one that only counts there.
+    fn add_attempts(&mut self, blocks: &[BasicBlock<'c>]) {
+        let nodes = Vec::from_iter(blocks.iter().copied().flat_map(node::nodes));
+        for &node in &nodes {
+            if super::may_take_lock(node) && !self.attempts.contains(&node) && steers(node, &nodes)
+            {
+                self.attempts.push(node);
+            }
+        }
     }
 
     /// `blocks` are all of a function's, or those of the loop that has this header.
@@ -40,8 +51,6 @@ impl<'c> Ranks<'c> {
             if part.len() == 1 && !graph.contains_edge(part[0], part[0]) {
                 let all = node::nodes(graph[part[0]]);
                 self.steps.extend(all.iter().filter(|it| stepping.contains(it)));
-                self.attempts
-                    .extend(all.iter().filter(|&&it| header.is_some() && super::may_take_lock(it)));
                 continue;
             }
             let members: HashSet<_> = part.iter().copied().collect();
@@ -54,6 +63,7 @@ impl<'c> Ranks<'c> {
             let (blocks, before) =
                 (Vec::from_iter(part.iter().map(|&it| graph[it])), self.steps.len());
             self.add_part(&blocks, stepping, Some(inner));
+            self.add_attempts(&blocks);
             if self.steps.len() > before {
                 let latches =
                     blocks.into_iter().filter(|&it| node::successors(it).contains(&inner));
@@ -61,4 +71,24 @@ impl<'c> Ranks<'c> {
             }
         }
     }
+}
+
+/// Whether a branch among `nodes` depends on the value, which may be kept in a variable meanwhile.
+fn steers<'c>(value: Node<'c>, nodes: &[Node<'c>]) -> bool {
+    let (mut found, mut pending) = (HashSet::new(), vec![value]);
+    while let Some(value) = pending.pop() {
+        if !nodes.contains(&value) || !found.insert(value) {
+            continue;
+        }
+        pending.extend(value.users());
+        if value.is(Opcode::Store) {
+            let variable = value.operands()[1].base_address();
+            let reads_it = |it: &&Node<'c>| {
+                !it.is(Opcode::Store)
+                    && it.operands().iter().any(|it| it.base_address() == variable)
+            };
+            pending.extend(nodes.iter().filter(|it| it.may_touch_memory()).filter(reads_it));
+        }
+    }
+    found.iter().any(|it| it.is(Opcode::Br) || it.is(Opcode::Switch))
 }

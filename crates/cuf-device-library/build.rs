@@ -4,7 +4,8 @@ use std::mem::offset_of;
 
 use cuf_abi::Device;
 use cuf_abi::cpu::{
-    AccessSite, Block, MAX_BLOCK_THREADS, RECORD_THREAD_SHIFT, RECORD_TIME_SHIFT, Shortcut, Thread,
+    AccessSite, Block, MAX_SWEEPS, RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD, Rehearsal,
+    Shortcut, Sweep, Thread,
 };
 use cuf_shim_build::{llvm_tool, out_folder, run};
 
@@ -30,7 +31,7 @@ const FLAGS: [&str; 14] = [
 const FOR_DEBUGGERS: [&str; 2] = ["-g", "-fdebug-compilation-dir=."];
 
 /// `cpu.c` holds its own records to these.
-const OFFSETS: [(&str, usize); 10] = [
+const OFFSETS: [(&str, usize); 14] = [
     ("BLOCK_SIZE_AT", offset_of!(Block, size)),
     ("BLOCK_GRID_AT", offset_of!(Block, grid)),
     ("BLOCK_SHARED_AT", offset_of!(Block, dynamic_shared)),
@@ -40,10 +41,11 @@ const OFFSETS: [(&str, usize); 10] = [
     ("SHORTCUT_NOW_AT", offset_of!(Shortcut, now)),
     ("SHORTCUT_LAST_AT", offset_of!(Shortcut, last)),
     ("RECORD_THREAD_SHIFT", RECORD_THREAD_SHIFT as usize),
-    (
-        "RECORD_TIME_AND_THREAD",
-        !0 << RECORD_TIME_SHIFT | (MAX_BLOCK_THREADS as usize - 1) << RECORD_THREAD_SHIFT,
-    ),
+    ("RECORD_TIME_AND_THREAD", RECORD_TIME_AND_THREAD as usize),
+    ("SWEEP_STRIDES_AT", offset_of!(Sweep, strides)),
+    ("SWEEP_REPEATS_AT", offset_of!(Sweep, repeats)),
+    ("REHEARSAL_SWEEPS_AT", offset_of!(Rehearsal, sweeps)),
+    ("MAX_SWEEPS", MAX_SWEEPS),
 ];
 
 fn main() {

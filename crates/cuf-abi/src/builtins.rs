@@ -208,6 +208,12 @@ builtins! {
         STEP = step(I32);
         FENCE_STEP = fence_step();
         CHECK_ROUND = check_round(Bool) -> Bool;
+        REHEARSE_LESS = rehearse_less(Address, I64, I64, I64, I64, I64, I64);
+        REHEARSE_WITHIN = rehearse_within(Address, I64, I64, I64, I64, I64) -> Bool;
+        REHEARSE_ACCESS = rehearse_access(Address, Address, Address, Address, I64, I64, I64) -> Bool;
+        REHEARSE_KEEP = rehearse_keep(Address, Address);
+        REHEARSE_END = rehearse_end(Address, Address, I64) -> Bool;
+        ROWS_ABREAST = rows_abreast(Address, I64) -> I64;
         LOCATE_ANCHOR = locate_anchor() -> Address;
         ENTER_BLOCK = enter_block(Address);
         ENTER_THREAD = enter_thread(Address);

@@ -202,6 +202,34 @@ pub struct Shortcut {
 /// Where a record has the number of the thread within its block.
 pub const RECORD_THREAD_SHIFT: u32 = 2;
 pub const RECORD_TIME_SHIFT: u32 = 28;
+pub const RECORD_TIME_AND_THREAD: u64 =
+    !0 << RECORD_TIME_SHIFT | (MAX_BLOCK_THREADS as u64 - 1) << RECORD_THREAD_SHIFT;
+
+/// All that a tile of threads will do before the next barrier.
+#[repr(C)]
+pub struct Rehearsal {
+    /// So many threads of each of so many rows.
+    pub size: [usize; 2],
+    pub count: usize,
+    pub sweeps: [Sweep; MAX_SWEEPS],
+}
+
+pub const MAX_SWEEPS: usize = 256;
+
+/// The accesses of one site.
+#[repr(C)]
+pub struct Sweep {
+    /// Null for a read that can have no rival, of memory that is known to be there.
+    pub site: *const AccessSite,
+    /// Of the first thread's first access.
+    pub start: usize,
+    pub bytes: usize,
+    /// From a thread's address to that of the next in its row, and of the one in the next row.
+    pub strides: [isize; 2],
+    /// To its own next address.
+    pub step: isize,
+    pub repeats: usize,
+}
 
 /// Of an element. Those of an array that has more are not shown.
 pub type Subscripts = [i64; 5];
@@ -218,13 +246,14 @@ pub const MEETINGS: [&str; 3] = ["cufkitCpuBarrier", "cufkitCpuExchange", "cufki
 
 /// Whether an image calls this function of the host's through an [`Import`].
 pub fn is_imported(symbol: &str) -> bool {
-    const CHECKS: [&str; 9] = [
+    const CHECKS: [&str; 10] = [
         "cufkitCpuAccess",
         "cufkitCpuBadSubscript",
         "cufkitCpuCheckCall",
         "cufkitCpuCheckEnd",
         "cufkitCpuCheckFence",
         "cufkitCpuCheckRound",
+        "cufkitCpuCheckSweeps",
         "cufkitCpuDescribe",
         "cufkitCpuUnsetValue",
         CHECK_UNSET.name,

@@ -132,6 +132,7 @@ void BUILTIN(step)(uint32_t rank) {
 
 #include "cpu/blocks.h"
 #include "cpu/checks.h"
+#include "cpu/rehearsals.h"
 #include "cpu/rounds.h"
 
 void BUILTIN(fence_block)(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }

@@ -23,6 +23,8 @@ bool cufMayTouchMemory(Instruction *instruction) { return instruction->mayReadOr
 bool cufMayWriteMemory(Instruction *instruction) { return instruction->mayWriteToMemory(); }
 void cufDropPromises(Instruction *instruction) { instruction->dropUBImplyingAttrsAndMetadata(); }
 
+void cufDropFlags(Instruction *instruction) { instruction->dropPoisonGeneratingAnnotations(); }
+
 bool cufTouchesOnlyOperands(CallBase *call) { return call->onlyAccessesInaccessibleMemOrArgMem(); }
 
 bool cufIsThreadDependent(Value *value) {

@@ -81,6 +81,11 @@ Module *cufCopyPiece(Module *whole, Function *const *roots, size_t count) {
   return piece;
 }
 
+void cufCopyFunction(Function *function, const char *name, size_t length) {
+  ValueToValueMapTy copies;
+  CloneFunction(function, copies)->setName(StringRef(name, length));
+}
+
 void cufDeleteBody(Function *function) { function->deleteBody(); }
 
 bool cufIsAddressTaken(Function *function) { return function->hasAddressTaken(); }

@@ -77,6 +77,13 @@ impl Node<'_> {
         unsafe { shim::cufDropPromises(self.raw().cast()) };
     }
 
+    /// Has it give a value for any operands, as where it overflows.
+    pub fn drop_flags(self) {
+        assert!(self.is_instruction());
+        // SAFETY: it is a live instruction.
+        unsafe { shim::cufDropFlags(self.raw().cast()) };
+    }
+
     /// Lets an addition or a subtraction overflow.
     pub fn allow_wrapping(self) {
         assert!(self.is(Opcode::Add) || self.is(Opcode::Sub));

@@ -381,6 +381,13 @@ pub fn successors(block: BasicBlock<'_>) -> Vec<BasicBlock<'_>> {
     }
 }
 
+/// `position` is as in [`successors`].
+pub fn set_successor<'c>(terminator: Node<'c>, position: usize, block: BasicBlock<'c>) {
+    assert!(position < terminator.block().map_or(0, |it| successors(it).len()));
+    // SAFETY: it is a live terminator that has so many.
+    unsafe { sys::LLVMSetSuccessor(terminator.0, position as u32, block.as_mut_ptr()) }
+}
+
 /// Sends every branch to `old` to `new` instead. Phis are left as they are.
 pub fn redirect_branches<'c>(old: BasicBlock<'c>, new: BasicBlock<'c>) {
     let as_node = |block: LLVMBasicBlockRef| {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use inkwell::llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMLinkage, LLVMTypeKind, core as sys};
-use inkwell::values::{AsValueRef, GlobalValue, InstructionOpcode};
+use inkwell::values::{AsValueRef, FunctionValue, GlobalValue, InstructionOpcode};
 
 use crate::node::{self, Node, members, variables_in};
 use crate::{Code, Cursor, Module, name_of};
@@ -12,6 +12,18 @@ use crate::{Code, Cursor, Module, name_of};
 fn instructions<'c>(module: Code<'c>, opcodes: &[InstructionOpcode]) -> Vec<Node<'c>> {
     let all = module.definitions().into_iter().flat_map(node::all);
     all.filter(|node| opcodes.iter().any(|&opcode| node.is(opcode))).collect()
+}
+
+/// Adds a function that is the same but for its name.
+pub fn copy_function(function: FunctionValue<'_>, name: &str) {
+    // SAFETY: the function is live, and the name is copied.
+    unsafe {
+        crate::shim::cufCopyFunction(
+            function.as_value_ref().cast(),
+            name.as_ptr().cast(),
+            name.len(),
+        )
+    }
 }
 
 /// Defines a variable, with no first value.

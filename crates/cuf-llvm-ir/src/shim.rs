@@ -30,6 +30,7 @@ unsafe extern "C" {
     pub fn cufIsSpeculatable(instruction: *mut c_void) -> bool;
     pub fn cufCopyPiece(whole: *mut c_void, roots: *const *mut c_void, count: usize)
     -> *mut c_void;
+    pub fn cufCopyFunction(function: *mut c_void, name: *const c_char, length: usize);
     pub fn cufDeleteBody(function: *mut c_void);
     pub fn cufIsAddressTaken(function: *mut c_void) -> bool;
     pub fn cufWritePlainly(atomic: *mut c_void);
@@ -38,6 +39,7 @@ unsafe extern "C" {
     /// Removes the attributes and the metadata that may hold only where it stood.
     pub fn cufDropPromises(instruction: *mut c_void);
     /// Whether the program's memory is touched only where the call's operands point.
+    pub fn cufDropFlags(instruction: *mut c_void);
     pub fn cufTouchesOnlyOperands(call: *mut c_void) -> bool;
     /// Whether it is a constant that holds the address of a thread-local variable.
     pub fn cufIsThreadDependent(value: *mut c_void) -> bool;

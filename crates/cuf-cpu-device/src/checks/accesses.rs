@@ -116,14 +116,13 @@ impl Watch {
 
     /// For a site that has just made a plain access of so many bytes.
     fn open_shortcut(&mut self, site: &mut AccessSite, tracked: &mut Tracked, bytes: usize) {
-        let is_usual = !site.is_write || !self.has_fenced && !tracked.shadow.has_displaced_reads();
+        let is_usual = !site.is_write || self.writes_plainly(&tracked.shadow);
         if !is_usual || bytes != tracked.shadow.cell_bytes() {
             return;
         }
         let (start, cells) =
             tracked.shadow.whole_cells(&tracked.known_to_be_touched(site.is_write));
-        let at = |time| Record::new(time, 0, 0, Manner::Plain).bits();
-        let time = self.tracker().time;
+        let (at, time) = (Record::at, self.tracker().time);
         let shortcut = Shortcut {
             count: cells.len() as u64,
             cells: cells.as_mut_ptr(),
@@ -143,8 +142,15 @@ impl Watch {
         self.shortcuts.open(&mut site.memo.shortcut, shortcut);
     }
 
+    /// Whether a write has no rivals but those in its cell, and cannot be a signal.
+    #[inline]
+    pub(super) fn writes_plainly(&self, shadow: &Shadow) -> bool {
+        !self.has_fenced && !shadow.has_displaced_reads()
+    }
+
     /// Shared memory starts afresh with each block.
-    fn settled_for(&self, site: &AccessSite) -> Time {
+    #[inline]
+    pub(super) fn settled_for(&self, site: &AccessSite) -> Time {
         if site.memo.is_the_blocks_alone { self.order.last_barrier } else { self.settled }
     }
 
@@ -186,9 +192,7 @@ impl Watch {
             (false, true, true) => shadow.set_read(cell, now),
             // Of two readers with no order, the first is the one that a later write would race with.
             (false, true, false) if old[READ].time() >= self.launched && !may_have_met() => {}
-            (true, true, true) if !shadow.has_displaced_reads() && !self.has_fenced => {
-                shadow.set_write(cell, now)
-            }
+            (true, true, true) if self.writes_plainly(shadow) => shadow.set_write(cell, now),
             _ => return false,
         }
         true

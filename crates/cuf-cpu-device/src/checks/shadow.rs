@@ -24,6 +24,12 @@ impl Record {
         )
     }
 
+    /// The bits of the least record of that time.
+    #[inline]
+    pub fn at(time: Time) -> u64 {
+        time << RECORD_TIME_SHIFT
+    }
+
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
@@ -87,6 +93,11 @@ impl Shadow {
 
     pub fn cell_bytes(&self) -> usize {
         1 << self.shift
+    }
+
+    #[inline]
+    pub fn all_cells(&mut self) -> &mut [[u64; 2]] {
+        &mut self.cells
     }
 
     /// The cells that stand for nothing but these bytes, and the address that the first stands for.

@@ -12,6 +12,7 @@ use super::block_order::BlockOrder;
 use super::neighbours::Neighbours;
 use super::places::{Index, Line};
 use super::races::{Conflict, Races, Verdict};
+use super::rehearsals::Visit;
 use super::shadow::Time;
 use super::shortcuts::Shortcuts;
 use super::tracked::{SharedMemory, Tracked};
@@ -63,6 +64,8 @@ pub struct Watch {
     pub(super) stamp: Time,
     pub(super) shared: Box<SharedMemory>,
     pub(super) shortcuts: Shortcuts,
+    /// Room for a rehearsal's.
+    pub(super) visits: Vec<Visit>,
     pub(super) suspect: Option<Suspect>,
     pub(super) running: Position,
     /// A thread that waits at a barrier, and one that has reached the end of the kernel.
@@ -109,6 +112,7 @@ impl Watch {
                 .chain([(tracked(block.dynamic_shared, launch.shared_bytes), None)])
                 .collect(),
             shortcuts: Shortcuts::default(),
+            visits: Vec::new(),
             suspect: None,
             running: Position { thread: [0; 3], site: null() },
             waiting: None,

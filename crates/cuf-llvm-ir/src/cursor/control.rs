@@ -2,6 +2,7 @@
 
 use inkwell::IntPredicate;
 use inkwell::basic_block::BasicBlock;
+use inkwell::types::BasicTypeEnum;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionOpcode, MetadataValue};
 
 use super::{Cursor, PLACED};
@@ -62,9 +63,13 @@ impl<'c> Cursor<'c> {
     }
 
     pub fn phi(&self, incoming: &[(Node<'c>, BasicBlock<'c>)]) -> Node<'c> {
-        let phi = Node::of(self.builder.build_phi(incoming[0].0.ty(), "").expect(PLACED));
+        let phi = self.empty_phi(incoming[0].0.ty());
         incoming.iter().for_each(|&(value, block)| phi.add_incoming(value, block));
         phi
+    }
+
+    pub fn empty_phi(&self, ty: BasicTypeEnum<'c>) -> Node<'c> {
+        Node::of(self.builder.build_phi(ty, "").expect(PLACED))
     }
 
     pub fn branch(&self, target: BasicBlock<'c>) -> Node<'c> {

@@ -2,7 +2,7 @@
 
 mod savings;
 mod sites;
-mod values;
+pub(crate) mod values;
 
 use std::collections::HashMap;
 

@@ -15,11 +15,7 @@ pub(super) fn computed_with<'c>(code: Code<'c>, node: Node<'c>) -> Vec<(usize, N
         )
         || calls_mathematics(node);
     let may_have_mark = |value: &Node<'c>| match value.ty() {
-        ty if !ty.is_float_type() && !ty.is_int_type()
-            || ![4, 8].contains(&code.footprint(ty).0) =>
-        {
-            false
-        }
+        _ if !has_room_for_mark(code, *value) => false,
         ty if ty.is_float_type() => {
             !value.is_constant() && !value.is_binary() && !calls_mathematics(*value)
         }
@@ -49,7 +45,12 @@ fn unconverted(value: Node<'_>) -> Node<'_> {
     }
 }
 
-pub(super) fn has_mark<'c>(code: Code<'c>, cursor: &Cursor<'c>, value: Node<'c>) -> Node<'c> {
+pub(crate) fn has_room_for_mark<'c>(code: Code<'c>, value: Node<'c>) -> bool {
+    let ty = value.ty();
+    (ty.is_float_type() || ty.is_int_type()) && [4, 8].contains(&code.footprint(ty).0)
+}
+
+pub(crate) fn has_mark<'c>(code: Code<'c>, cursor: &Cursor<'c>, value: Node<'c>) -> Node<'c> {
     let bits = 8 * code.footprint(value.ty()).0 as u32;
     let pattern = if value.ty().is_int_type() {
         value

@@ -1,7 +1,7 @@
 //! Under `-gpu=check`. The loops take a kernel only if its whole block waits at each of its stops, so
 //! that no barrier can diverge and a round is all that happens between two barriers.
 
-use cuf_abi::builtins::{self, Class};
+use cuf_abi::builtins;
 use cuf_llvm_ir::{Code, Node};
 
 use super::body::Body;
@@ -11,10 +11,6 @@ use crate::quiet_reads;
 
 /// The loops run on a stack that is as large as a GPU thread's, and this is part of its headroom.
 const MAX_FRAME_BYTES: u64 = 96 << 10;
-
-pub(super) fn is_check(node: Node<'_>) -> bool {
-    node.builtin().is_some_and(|it| it.class == Class::Check)
-}
 
 /// Drops the calls by which the fibers find a divergent barrier.
 pub(super) fn prepare<'c>(code: Code<'c>, body: &Body<'c>) {
@@ -34,7 +30,8 @@ pub(super) fn admits(frame: &Frame) -> bool {
 
 /// A read of a shared variable that the round does not write has no rival, and needs no record.
 pub(super) fn spare_quiet_reads<'c>(code: Code<'c>, round: &Body<'c>) {
-    if round.nodes().any(|node| instructions::is_opaque_call(node) && !is_check(node)) {
+    if round.nodes().any(|node| instructions::is_opaque_call(node) && !instructions::is_check(node))
+    {
         return;
     }
     let calls_of = |wanted: &'static [builtins::Builtin]| {

@@ -12,7 +12,7 @@ use cuf_llvm_ir::{Code, Cursor, Node, kernels, node};
 use super::body::{self, BLOCK_SIZE};
 use super::frame::{self, Frame, WORD_BYTES};
 use super::fusion::Multiplier;
-use super::rows::{Block, Round, Rows};
+use super::rows::{Block, Round, Rows, Stage};
 use super::service::Server;
 use super::tallies;
 use crate::entry;
@@ -94,6 +94,7 @@ impl<'c> Driver<'_, 'c> {
             .map(|bytes| cursor.aligned_slot(code.bytes_type(bytes), WORD_BYTES));
         let (first_thread, is_whole) =
             (cursor.alloca(code.integer_type(64)), cursor.alloca(code.integer_type(1)));
+        let stage = matches!(strides, Strides::Checked).then(|| Stage::new(code, cursor));
         let server = Server::new(code, cursor, frame);
         let arguments = entry::unpack(code, cursor, kernel, addresses);
         if let Strides::Unit { otherwise: Some(other) } = strides {
@@ -141,11 +142,9 @@ impl<'c> Driver<'_, 'c> {
                 Strides::Any => rows.run_plainly(),
                 Strides::Checked => {
                     let follows_barrier = code.integer(1, (place > 0).into());
-                    rows.run_checked(cursor.call_builtin(
-                        code,
-                        builtins::CHECK_ROUND,
-                        &[follows_barrier],
-                    ));
+                    let is_backwards =
+                        cursor.call_builtin(code, builtins::CHECK_ROUND, &[follows_barrier]);
+                    stage.into_iter().for_each(|stage| rows.run_checked(is_backwards, stage));
                 }
                 Strides::Unit { .. } => {
                     let done = cursor.new_block("");

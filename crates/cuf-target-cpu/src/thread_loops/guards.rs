@@ -11,9 +11,9 @@ use super::affine::{Line, Lines};
 use super::body::{Body, Parameter};
 use super::flow::Flow;
 use super::frame::WORD_BYTES;
+use super::instructions;
 use super::steady::FixedVariables;
 use super::thresholds::{Change, after_single, change};
-use super::{checking, instructions};
 use cuf_llvm_ir::Cursor;
 use cuf_llvm_ir::node::{self, Node};
 
@@ -43,7 +43,9 @@ const MAX_INSTRUCTIONS: usize = 1000;
 pub(super) fn specialise<'c>(round: &Body<'c>, fixed: &FixedVariables) -> Option<Guards> {
     let flow = Flow::of(round.function).filter(|flow| flow.loops.is_empty())?;
     (round.nodes().count() <= MAX_INSTRUCTIONS
-        && !round.nodes().any(|it| instructions::needs_its_own_turn(it) && !checking::is_check(it)))
+        && !round
+            .nodes()
+            .any(|it| instructions::needs_its_own_turn(it) && !instructions::is_check(it)))
     .then(|| add_versions(round, &flow, fixed))
 }
 

@@ -1,6 +1,6 @@
 //! What kind of work an instruction does.
 
-use cuf_abi::builtins::{self, Builtin};
+use cuf_abi::builtins::{self, Builtin, Class};
 use cuf_llvm_ir::Node;
 use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
 
@@ -40,6 +40,10 @@ pub(super) fn wait_of(node: Node<'_>) -> Option<Wait> {
 
 pub(super) fn is_wait(node: Node<'_>) -> bool {
     wait_of(node).is_some()
+}
+
+pub(super) fn is_check(node: Node<'_>) -> bool {
+    node.builtin().is_some_and(|it| it.class == Class::Check)
 }
 
 /// Whether it is a fence or an atomic operation from which the thread learns nothing.

@@ -26,6 +26,7 @@ mod interleaving;
 mod meetings;
 mod recompute;
 mod refusals;
+mod rehearsal;
 mod rounds;
 mod rows;
 mod service;
@@ -89,17 +90,22 @@ pub(crate) fn define(
             }
         };
         let specialised = |place| {
-            let body = Body::find(code, kernel, &rounds::suffix(place))?;
-            is_checked.then(|| checking::spare_quiet_reads(code, &body));
-            let is_ahead = place == 0 && frame.places() > 1 && !is_checked;
-            let fetch = is_ahead.then(|| fetching::define(code, kernel, &body)).flatten();
-            let tallies = (!is_checked)
-                .then(|| tallies::take(code, kernel, &body, &rounds::suffix(place)))
-                .flatten();
-            // Checked threads are not vectorised, but most of a tree's have nothing to do.
-            let guards =
-                (!is_checked || place > 0).then(|| guards::specialise(&body, &fixed)).flatten();
-            let round = Round::new(body, guards, fetch, tallies);
+            let suffix = rounds::suffix(place);
+            let body = Body::find(code, kernel, &suffix)?;
+            let round = if is_checked {
+                checking::spare_quiet_reads(code, &body);
+                let rehearsed = rehearsal::define(code, kernel, &body, &suffix, &fixed);
+                // Checked threads are not vectorised, but most of a tree's have nothing to do.
+                let has_idle = place > 0 && rehearsed.is_none();
+                let guards = has_idle.then(|| guards::specialise(&body, &fixed)).flatten();
+                Round::new(body, guards, None, None).with(rehearsed)
+            } else {
+                let is_ahead = place == 0 && frame.places() > 1;
+                let fetch = is_ahead.then(|| fetching::define(code, kernel, &body)).flatten();
+                let tallies = tallies::take(code, kernel, &body, &suffix);
+                let guards = guards::specialise(&body, &fixed);
+                Round::new(body, guards, fetch, tallies)
+            };
             is_alone.then(|| rounds::drop_shared_atomics(code, &round.body));
             Ok(round)
         };
@@ -113,8 +119,12 @@ pub(crate) fn define(
 pub(crate) fn locate_shared_variables(program: &Program<'_>) {
     let code = &program.code;
     for kernel in program.kernels.iter().filter_map(|it| code.get_function(&it.name)) {
-        let all = (0..).map_while(|place| Body::find(code, kernel, &rounds::suffix(place)).ok());
-        all.for_each(|round| rounds::locate_shared_variables(code, &round));
+        let find = |suffix: &str| Body::find(code, kernel, suffix).ok();
+        for suffix in (0..).map(rounds::suffix).take_while(|it| find(it).is_some()) {
+            let all =
+                rehearsal::suffixes(&suffix).into_iter().chain([suffix]).filter_map(|it| find(&it));
+            all.for_each(|it| rounds::locate_shared_variables(code, &it));
+        }
     }
 }
 

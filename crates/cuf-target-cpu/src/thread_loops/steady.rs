@@ -50,6 +50,7 @@ impl FixedVariables {
         let own_records = [Parameter::Frame, Parameter::After].map(|it| body.parameter(it));
         let is_ours = |node: Node<'c>| {
             instructions::is_wait(node)
+                || instructions::is_check(node)
                 || node.is(Opcode::Store)
                     && own_records.contains(&node.operands()[1].base_address())
         };

@@ -1,16 +1,20 @@
 //! The loops that take every thread of a block through one round.
 
+mod checked;
+
 use cuf_abi::builtins;
 use cuf_llvm_ir::inkwell::IntPredicate::{EQ, SGE, SGT, SLE, SLT};
 use cuf_llvm_ir::inkwell::basic_block::BasicBlock;
 use cuf_llvm_ir::inkwell::values::{InstructionOpcode as Opcode, MetadataValue};
 use cuf_llvm_ir::{Code, Cursor, Node};
 
+pub(super) use self::checked::Stage;
 use super::body::{self, Body};
 use super::frame::WORD_BYTES;
 use super::guards::{Guards, Version};
 use super::hints::Hints;
 use super::instructions;
+use super::rehearsal::Rehearsed;
 use super::tallies::Tallies;
 
 pub(super) struct Round<'c> {
@@ -20,6 +24,7 @@ pub(super) struct Round<'c> {
     /// See [`super::fetching`].
     fetch: Option<Body<'c>>,
     tallies: Option<Tallies<'c>>,
+    pub rehearsed: Option<Box<Rehearsed<'c>>>,
     pub has_calls: bool,
     /// Whether no thread touches memory that another writes, in a program that has no race.
     is_parallel: bool,
@@ -36,7 +41,11 @@ impl<'c> Round<'c> {
         // Threads pass data on by signals, and take turns with one copy of any local not in a frame.
         let is_parallel =
             !has_calls && !body.nodes().any(|node| node.is_signal() || node.is(Opcode::Alloca));
-        Self { body, guards, fetch, tallies, has_calls, is_parallel }
+        Self { body, guards, fetch, tallies, rehearsed: None, has_calls, is_parallel }
+    }
+
+    pub(super) fn with(self, rehearsed: Option<Rehearsed<'c>>) -> Self {
+        Self { rehearsed: rehearsed.map(Box::new), ..self }
     }
 }
 
@@ -98,10 +107,15 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     pub(super) fn run(&self) {
-        self.each_plane(|row| match self.round.guards {
-            Some(guards) => self.split(row, guards),
-            None => self.stretch(row, Version::General, self.window(row).0, Hints::Vectorise),
-        });
+        self.each_plane(|row| self.run_part(row, self.window(row)));
+    }
+
+    /// The part is as [`Self::window`] gives one.
+    fn run_part(&self, row: Row<'c>, part: ([Node<'c>; 2], Node<'c>)) {
+        match self.round.guards {
+            Some(guards) => self.split(row, guards, part),
+            None => self.stretch(row, Version::General, part.0, Hints::Vectorise),
+        }
     }
 
     /// `run` takes the threads through the round.
@@ -129,27 +143,6 @@ impl<'a, 'c> Rows<'a, 'c> {
     /// With the least code.
     pub(super) fn run_plainly(&self) {
         self.each_plane(|row| self.stretch(row, Version::General, self.window(row).0, Hints::Rare));
-    }
-
-    /// Every thread is at the place.
-    pub(super) fn run_checked(&self, is_backwards: Node<'c>) {
-        let (cursor, Block { width, size, .. }) = (self.cursor, self.block);
-        let (zero, rows) = (cursor.wide(0), cursor.exact(Opcode::Mul, size[1], size[2]));
-        let turned = |number: Node<'c>, count: Node<'c>| {
-            let last = cursor.binary(Opcode::Sub, count, cursor.integer(count.ty(), 1));
-            cursor.select(is_backwards, cursor.binary(Opcode::Sub, last, number), number)
-        };
-        cursor.count("row", [self.code.integer(32, 0), rows], 1, |number| {
-            let number = turned(number, rows);
-            let [y, z] = [Opcode::URem, Opcode::UDiv].map(|it| cursor.binary(it, number, size[1]));
-            let first_thread = cursor.exact(Opcode::Mul, cursor.resize(number, width.ty()), *width);
-            let row = Row { y, z, first_thread };
-            let has_past = self.round.guards.is_some_and(|it| it.has_past);
-            let past =
-                if has_past { self.clamp(self.probe(y, z)[2], [zero, *width]) } else { *width };
-            self.stretch_by(row, Version::General, [zero, past], Hints::Rare, |x| turned(x, past));
-            has_past.then(|| self.stretch(row, Version::Past, [past, *width], Hints::Rare));
-        });
     }
 
     fn each_plane(&self, run: impl FnOnce(Row<'c>)) {
@@ -188,8 +181,8 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     /// A row is an edge, the inside, another edge, and what is past it all.
-    fn split(&self, row: Row<'c>, guards: Guards) {
-        let (cursor, ([low, high], is_dense)) = (self.cursor, self.window(row));
+    fn split(&self, row: Row<'c>, guards: Guards, part: ([Node<'c>; 2], Node<'c>)) {
+        let (cursor, ([low, high], is_dense)) = (self.cursor, part);
         let [first, end, past] = self.probe(row.y, row.z);
         let bound = |probed, least, otherwise| {
             cursor.select(is_dense, self.clamp(probed, [least, high]), otherwise)

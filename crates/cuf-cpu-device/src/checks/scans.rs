@@ -5,16 +5,10 @@ use std::ops::Range;
 
 use cuf_abi::cpu::{RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD, UNSET};
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x16, mask64x8, u32x16, u64x8};
+use fearless_simd::{mask32x16, u32x16, u64x2, u64x8};
 
 use super::shadow::{READ, Shadow, WRITE};
 use super::sweeps::{Lattice, Run};
-
-/// Where each starts. The last may overlap the one before.
-#[inline(always)]
-fn vectors(count: usize, lanes: usize) -> impl Iterator<Item = usize> {
-    (0..count.div_ceil(lanes)).map(move |vector| (vector * lanes).min(count.saturating_sub(lanes)))
-}
 
 /// Whether any value there may be unset.
 ///
@@ -27,8 +21,11 @@ pub unsafe fn has_mark<S: Simd>(simd: S, lattice: &Lattice) -> bool {
     lattice.each_run(
         #[inline(always)]
         |Run { start, count, stride, .. }| {
-            if stride == bytes && count * bytes / 4 >= LANES {
-                for first in vectors(count * bytes / 4, LANES) {
+            let words = count * bytes / 4;
+            if stride == bytes && words >= LANES {
+                // The last vector may overlap the one before.
+                for vector in 0..words.div_ceil(LANES) {
+                    let first = (vector * LANES).min(words - LANES);
                     // SAFETY: these are in the run, which has no gaps.
                     let words =
                         unsafe { ((start + 4 * first) as *const [u32; LANES]).read_unaligned() };
@@ -58,6 +55,9 @@ pub struct Times {
     pub before_last_barrier: Range<u64>,
 }
 
+/// How many cells a vector holds, each as a write and a read.
+const CELLS: usize = 4;
+
 /// Records the accesses at the cells whose earlier ones plainly come before. Answers whether that is all.
 #[inline(always)]
 pub fn record<S: Simd, const IS_WRITE: bool>(
@@ -66,96 +66,94 @@ pub fn record<S: Simd, const IS_WRITE: bool>(
     lattice: &Lattice,
     times: &Times,
 ) -> bool {
-    const LANES: usize = 8;
     let (origin, shift) = (shadow.extent.start, shadow.cell_bytes().trailing_zeros());
-    let (cells, mut is_ordered) = (shadow.all_cells(), mask64x8::splat(simd, true));
-    let lanes = u64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    let (cells, mut is_ordered) = (shadow.all_cells(), true);
     lattice.each_run(
         #[inline(always)]
         |Run { start, count, stride, thread, thread_step }| {
             let (first, stride) = ((start - origin) >> shift, stride >> shift);
-            let (own, step) = (
-                times.now + ((thread as u64) << RECORD_THREAD_SHIFT),
-                (thread_step << RECORD_THREAD_SHIFT) as u64,
-            );
-            let of_lanes = lanes.min(count as u64 - 1) * step + own;
-            if stride == 1 && count >= LANES {
-                let cells = cells[first..first + count].as_flattened_mut();
-                for place in vectors(count, LANES) {
-                    let (low, high) = cells[2 * place..][..2 * LANES].split_at_mut(LANES);
-                    let old =
-                        u64x8::from_slice(simd, low).deinterleave(u64x8::from_slice(simd, high));
-                    let own = of_lanes + step.wrapping_mul(place as u64);
-                    if let Some((writes, reads)) =
-                        times.update::<S, IS_WRITE>(old, own, &mut is_ordered)
-                    {
-                        let new = writes.interleave(reads);
-                        new.0.store_slice(low);
-                        new.1.store_slice(high);
+            let step = (thread_step << RECORD_THREAD_SHIFT) as u64;
+            let own = |place: usize| {
+                (times.now + ((thread as u64) << RECORD_THREAD_SHIFT))
+                    .wrapping_add(step.wrapping_mul(place as u64))
+            };
+            let mut single = 0;
+            if stride == 1 {
+                let (vectors, rest) = cells[first..first + count].as_chunks_mut::<CELLS>();
+                let mut own = u64x8::from_fn(simd, |word| own(word / 2));
+                for words in vectors.iter_mut().map(|it| it.as_flattened_mut()) {
+                    if let Some(new) = times.update::<S, IS_WRITE>(
+                        u64x8::from_slice(simd, words),
+                        own,
+                        &mut is_ordered,
+                    ) {
+                        new.store_slice(words);
                     }
+                    own += step.wrapping_mul(CELLS as u64);
                 }
-                return;
+                single = count - rest.len();
             }
             for part in first..first + (lattice.bytes >> shift) {
-                for place in vectors(count, LANES) {
-                    let cell = |lane: usize| part + (place + lane).min(count - 1) * stride;
-                    let old = (
-                        u64x8::from_fn(simd, |it| cells[cell(it)][WRITE]),
-                        u64x8::from_fn(simd, |it| cells[cell(it)][READ]),
+                for place in single..count {
+                    let cell = &mut cells[part + place * stride];
+                    let (old, own) = (
+                        u64x8::block_splat(u64x2::load_array(simd, *cell)),
+                        u64x8::splat(simd, own(place)),
                     );
-                    let own = of_lanes + step.wrapping_mul(place as u64);
-                    if let Some((writes, reads)) =
-                        times.update::<S, IS_WRITE>(old, own, &mut is_ordered)
-                    {
-                        for lane in 0..LANES {
-                            cells[cell(lane)] = [writes[lane], reads[lane]];
-                        }
+                    if let Some(new) = times.update::<S, IS_WRITE>(old, own, &mut is_ordered) {
+                        *cell = [new[WRITE], new[READ]];
                     }
                 }
             }
         },
     );
-    is_ordered.all_true()
+    is_ordered
 }
 
-/// The writes of some cells, and their reads.
-type Cells<S> = (u64x8<S>, u64x8<S>);
-
 impl Times {
-    #[inline(always)]
-    fn is_earlier<S: Simd>(&self, records: u64x8<S>) -> mask64x8<S> {
-        let Range { start, end } = self.before_last_barrier;
-        records.simd_lt(self.settled) | (records - start).simd_lt(end - start)
-    }
-
-    #[inline(always)]
-    fn is_before<S: Simd>(&self, records: u64x8<S>, own: u64x8<S>) -> mask64x8<S> {
-        self.is_earlier(records) | ((records ^ own) & RECORD_TIME_AND_THREAD).simd_eq(0)
-    }
-
-    /// `None` if they stay as they are.
+    /// `None` if the cells stay as they are. `own` has the access's record for each, twice.
     #[inline(always)]
     fn update<S: Simd, const IS_WRITE: bool>(
         &self,
-        (writes, reads): Cells<S>,
+        old: u64x8<S>,
         own: u64x8<S>,
-        all_ordered: &mut mask64x8<S>,
-    ) -> Option<Cells<S>> {
-        // Of two readers with no order, the first is the one that a later write would race with.
-        let is_ordered = self.is_before(writes, own)
-            & if IS_WRITE {
-                self.is_before(reads, own)
-            } else {
-                reads.simd_lt(self.settled) | reads.simd_ge(self.launched)
-            };
-        *all_ordered &= is_ordered;
-        if IS_WRITE {
-            return Some((
-                is_ordered.select(own, writes),
-                is_ordered.select(u64x8::splat(own.simd, 0), reads),
-            ));
+        is_ordered: &mut bool,
+    ) -> Option<u64x8<S>> {
+        let (simd, Range { start, end }) = (old.simd, self.before_last_barrier.clone());
+        // A stencil reads most cells again, and finds a read there that is as good as its own.
+        let fresh = if start == end { self.launched } else { end };
+        if !IS_WRITE
+            && (old - cells_of(simd, 0, fresh))
+                .simd_lt(cells_of(simd, self.settled, !fresh))
+                .all_true()
+        {
+            return None;
         }
-        let is_new = is_ordered & self.is_earlier(reads);
-        if is_new.any_true() { Some((writes, is_new.select(own, reads))) } else { None }
+        let mut is_earlier = old.simd_lt(self.settled);
+        if !is_earlier.all_true() {
+            is_earlier |= (old - start).simd_lt(end - start);
+            let is_own = ((old ^ own) & RECORD_TIME_AND_THREAD).simd_eq(0);
+            // Of two readers with no order, the first is the one that a later write would race with.
+            let is_fellow = old.simd_ge(cells_of(
+                simd,
+                u64::MAX,
+                if IS_WRITE { u64::MAX } else { self.launched },
+            ));
+            if !(is_earlier | is_own | is_fellow).all_true() {
+                *is_ordered = false;
+                return None;
+            }
+        }
+        let is_read = cells_of(simd, 0, 1).simd_eq(1);
+        Some(if IS_WRITE {
+            own & cells_of(simd, u64::MAX, 0)
+        } else {
+            (is_earlier & is_read).select(own, old)
+        })
     }
+}
+
+#[inline(always)]
+fn cells_of<S: Simd>(simd: S, write: u64, read: u64) -> u64x8<S> {
+    u64x8::block_splat(u64x2::load_array(simd, [write, read]))
 }

@@ -36,7 +36,7 @@ test: && lit
     cargo test --locked --workspace
 
 # Run the generators of programs, on the seeds that CUFKIT_TEST_SEEDS names
-generated *names="engines twins":
+generated *names="engines rehearsals twins":
     cargo test --locked --workspace --test suite -- --nocapture {{ names }}
 
 # Take each barrier and wait out of the test programs, and count those that the checks miss

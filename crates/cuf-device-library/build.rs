@@ -4,8 +4,8 @@ use std::mem::offset_of;
 
 use cuf_abi::Device;
 use cuf_abi::cpu::{
-    AccessSite, Block, MAX_SWEEPS, RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD, Rehearsal,
-    Shortcut, Sweep, Thread,
+    AccessSite, Block, MAX_BLOCK_THREADS, MAX_SWEEPS, RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD,
+    Rehearsal, Shortcut, Sweep, TILING_BYTES, Thread,
 };
 use cuf_shim_build::{llvm_tool, out_folder, run};
 
@@ -31,7 +31,7 @@ const FLAGS: [&str; 14] = [
 const FOR_DEBUGGERS: [&str; 2] = ["-g", "-fdebug-compilation-dir=."];
 
 /// `cpu.c` holds its own records to these.
-const OFFSETS: [(&str, usize); 14] = [
+const OFFSETS: [(&str, usize); 16] = [
     ("BLOCK_SIZE_AT", offset_of!(Block, size)),
     ("BLOCK_GRID_AT", offset_of!(Block, grid)),
     ("BLOCK_SHARED_AT", offset_of!(Block, dynamic_shared)),
@@ -46,6 +46,8 @@ const OFFSETS: [(&str, usize); 14] = [
     ("SWEEP_REPEATS_AT", offset_of!(Sweep, repeats)),
     ("REHEARSAL_SWEEPS_AT", offset_of!(Rehearsal, sweeps)),
     ("MAX_SWEEPS", MAX_SWEEPS),
+    ("MAX_BLOCK_THREADS", MAX_BLOCK_THREADS as usize),
+    ("TILING_BYTES", TILING_BYTES),
 ];
 
 fn main() {

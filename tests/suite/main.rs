@@ -13,6 +13,7 @@ mod layout;
 mod module_graph;
 mod mutants;
 mod programs;
+mod rehearsals;
 mod schedules;
 mod tables;
 mod twins;

@@ -213,7 +213,9 @@ builtins! {
         REHEARSE_ACCESS = rehearse_access(Address, Address, Address, Address, I64, I64, I64) -> Bool;
         REHEARSE_KEEP = rehearse_keep(Address, Address);
         REHEARSE_END = rehearse_end(Address, Address, I64) -> Bool;
-        ROWS_ABREAST = rows_abreast(Address, I64) -> I64;
+        BEGIN_TILES = begin_tiles(Address, I64, I32, Bool);
+        OFFER_TILE = offer_tile(Address, Address) -> Bool;
+        CLOSE_TILE = close_tile(Address, Address) -> I64;
         LOCATE_ANCHOR = locate_anchor() -> Address;
         ENTER_BLOCK = enter_block(Address);
         ENTER_THREAD = enter_thread(Address);

@@ -208,6 +208,8 @@ pub const RECORD_TIME_AND_THREAD: u64 =
 /// All that a tile of threads will do before the next barrier.
 #[repr(C)]
 pub struct Rehearsal {
+    /// The first thread's `x` and `y`.
+    pub corner: [usize; 2],
     /// So many threads of each of so many rows.
     pub size: [usize; 2],
     pub count: usize,
@@ -215,6 +217,9 @@ pub struct Rehearsal {
 }
 
 pub const MAX_SWEEPS: usize = 256;
+
+/// For the device library's note of which threads have run.
+pub const TILING_BYTES: usize = 16 + 2 * MAX_BLOCK_THREADS as usize;
 
 /// The accesses of one site.
 #[repr(C)]

@@ -11,7 +11,7 @@ AGREES(Sweep, strides, SWEEP_STRIDES_AT);
 AGREES(Sweep, repeats, SWEEP_REPEATS_AT);
 
 typedef struct {
-  int64_t size[2];
+  int64_t corner[2], size[2];
   uint64_t count;
   Sweep sweeps[MAX_SWEEPS];
 } Rehearsal;
@@ -70,12 +70,4 @@ bool BUILTIN(rehearse_end)(Rehearsal *rehearsal, const int64_t *size, uint64_t f
   uint64_t count = rehearsal->count;
   rehearsal->size[0] = size[0], rehearsal->size[1] = size[1];
   return !count || (count <= MAX_SWEEPS && cufkitCpuCheckSweeps(rehearsal->sweeps, count, first_thread, rehearsal->size));
-}
-
-// How many rows, of at most `count`, have come as far as the first.
-int64_t BUILTIN(rows_abreast)(const uint16_t *progress, int64_t count) {
-  int64_t rows = 1;
-  while (rows < count && progress[rows] == progress[0])
-    rows++;
-  return rows;
 }

@@ -10,7 +10,7 @@ use super::instructions;
 use crate::quiet_reads;
 
 /// The loops run on a stack that is as large as a GPU thread's, and this is part of its headroom.
-const MAX_FRAME_BYTES: u64 = 96 << 10;
+const MAX_FRAME_BYTES: u64 = 80 << 10;
 
 /// Drops the calls by which the fibers find a divergent barrier.
 pub(super) fn prepare<'c>(code: Code<'c>, body: &Body<'c>) {

@@ -9,14 +9,14 @@ use fastrand::Rng;
 use crate::programs::build;
 use crate::seeds;
 
-const KERNELS: usize = 12;
-const RUNS: usize = 40;
+const KERNELS: usize = 20;
+const RUNS: usize = 25;
 
 const BLOCKS: [[i32; 3]; 7] =
     [[32, 8, 1], [16, 4, 1], [64, 1, 1], [37, 3, 1], [8, 4, 2], [3, 9, 1], [1, 12, 1]];
 
 /// Subscripts, of which most give each thread an element of its own. `p` to `s` are the run's, and small.
-const PLACES: [&str; 22] = [
+const PLACES: [&str; 26] = [
     "i, j",
     "i, j",
     "i + p, j",
@@ -33,7 +33,11 @@ const PLACES: [&str; 22] = [
     "(i + 1) / 2, 2 * j - mod(i, 2 + r)",
     "iand(i - 1, 15) + 1, j + (m + q) * ishft(i - 1, -4)",
     "merge(i, n + 6 - i + p, i < 5), j",
-    "int(i + 100, 1) - 100 + 256 * merge(1, 0, i > 27 + p), j",
+    "int(i + 100, 1) + 129 + p, j",
+    "(1 + p) * i + 1, j",
+    "i, (1 + q) * j + 1",
+    "i + (n + p) * (k - 1) + 1, j",
+    "merge(i, 2 * n - i, p == 0), j",
     "i, j + (m + q) * (k - 1)",
     "i + (n + p) * (k - 1), j",
     "3 * i + k - 3, j",
@@ -58,6 +62,7 @@ fn pick<'t>(random: &mut Rng, choices: &[&'t str]) -> &'t str {
     choices[random.usize(..choices.len())]
 }
 
+/// The small numbers are zero in one of the grid's two layers, whose blocks may then be the first, which run singly.
 /// No two threads store the same value, since the checks let that pass in only some orders.
 fn kernel(number: usize, random: &mut Rng) -> String {
     let (written, guard, range) =
@@ -72,13 +77,22 @@ fn kernel(number: usize, random: &mut Rng) -> String {
         ),
         _ => String::new(),
     };
-    let term = pick(random, &["", " + c(OWN)", " + b(i, j) * weight"]).replace("OWN", own);
+    let terms = [
+        " + b(i, j) * weight".into(),
+        format!(" + c({own} + half)"),
+        " + c(i, j + half) + c(i + p, j + q + half)".into(),
+        " + c(i, j + m + half)".into(),
+    ];
+    let term = &terms[random.usize(..terms.len())];
     format!(
-        "attributes(global) subroutine kernel{number}(a, b, c, n, m, p, q, r, s, shift)
+        "attributes(global) subroutine kernel{number}(a, b, c, n, m, p0, q0, r0, s0, shift)
            real :: a(:, :), c(side, *)
            real(8) :: b(side, side)
-           integer, value :: n, m, p, q, r, s, shift
+           integer, value :: n, m, p0, q0, r0, s0, shift
            real, shared :: tile(256)
+           layer = blockIdx%z - 1
+           p = p0 * layer; q = q0 * layer; r = r0 * layer; s = s0 * layer
+           half = side * layer
            i = (blockIdx%x - 1) * blockDim%x + threadIdx%x
            j = ((blockIdx%y - 1) * blockDim%z + threadIdx%z - 1) * blockDim%y + threadIdx%y
            t = threadIdx%x + blockDim%x * (threadIdx%y - 1 + blockDim%y * (threadIdx%z - 1))
@@ -87,7 +101,7 @@ fn kernel(number: usize, random: &mut Rng) -> String {
            {exchange}
            if ({guard}) then
              do k = {range}
-               c({written}) = v + k / 64.0 + a({first}) + b({second}){term}
+               c({written} + half) = v + k / 64.0 + a({first}) + b({second}){term}
              end do
            end if
          end subroutine\n"
@@ -104,8 +118,8 @@ fn program(random: &mut Rng) -> String {
     let launches: String = (0..KERNELS).map(launch).collect();
     format!(
         "module m
-           implicit integer (i-t)
-           integer, parameter :: side = 200
+           implicit integer (h-t)
+           integer, parameter :: side = 300
            real, device :: weight = 2
          contains
            {kernels}
@@ -132,7 +146,7 @@ fn program(random: &mut Rng) -> String {
              a(:, :hole(2) - 1) = 3
              a(:, hole(2) + 1:) = 4
            end if
-           grid = dim3(n / block%x + 1, m / (block%y * block%z) + 1, 1)
+           grid = dim3(n / block%x + 1, m / (block%y * block%z) + 1, 2)
            do shift = 0, apart, max(apart, 1)
              i = cudaStreamCreate(stream)
              {launches}
@@ -146,12 +160,13 @@ fn program(random: &mut Rng) -> String {
 /// The kernel, its block, its sizes, its small numbers, an element that stays unset, and how many
 /// columns further a second launch writes, in another stream.
 fn input(kernel: usize, random: &mut Rng) -> String {
-    let (block, [n, m]) =
-        (BLOCKS[random.usize(..BLOCKS.len())], [random.i32(30..66), random.i32(9..26)]);
+    let block = BLOCKS[random.usize(..BLOCKS.len())];
+    let [n, m] =
+        if random.bool() { [block[0], block[1]] } else { [random.i32(30..66), random.i32(9..26)] };
     let small = [(); 4].map(|()| if random.u8(..3) == 0 { random.i32(-1..=1) } else { 0 });
     let hole =
         if random.u8(..5) == 0 { [random.i32(1..n + 3), random.i32(1..m + 3)] } else { [0, 0] };
-    let apart = if random.u8(..4) == 0 { m + random.i32(-1..=1) } else { 0 };
+    let apart = if random.u8(..4) == 0 { m * random.i32(1..=2) + random.i32(-1..=1) } else { 0 };
     let numbers = [&[kernel as i32][..], &block, &[n, m], &small, &hole, &[apart]].concat();
     numbers.iter().map(|it| format!("{it} ")).collect()
 }

@@ -1,6 +1,7 @@
 //! The CPU device, and the parts of `cuf-runtime` that need nothing from Flang's runtime.
 
 mod headers;
+mod lattices;
 mod launches;
 mod memory;
 mod sections;

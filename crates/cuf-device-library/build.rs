@@ -37,7 +37,7 @@ const OFFSETS: [(&str, usize); 16] = [
     ("BLOCK_SHARED_AT", offset_of!(Block, dynamic_shared)),
     ("BLOCK_CLUSTER_AT", offset_of!(Block, cluster)),
     ("THREAD_INDEX_AT", offset_of!(Thread, index)),
-    ("SITE_SHORTCUT_AT", offset_of!(AccessSite, memo.shortcut)),
+    ("SITE_SHORTCUT_AT", offset_of!(AccessSite, shortcut)),
     ("SHORTCUT_NOW_AT", offset_of!(Shortcut, now)),
     ("SHORTCUT_LAST_AT", offset_of!(Shortcut, last)),
     ("RECORD_THREAD_SHIFT", RECORD_THREAD_SHIFT as usize),

@@ -213,7 +213,7 @@ builtins! {
         REHEARSE_ACCESS = rehearse_access(Address, Address, Address, Address, I64, I64, I64) -> Bool;
         REHEARSE_KEEP = rehearse_keep(Address, Address);
         REHEARSE_END = rehearse_end(Address, Address, I64) -> Bool;
-        BEGIN_TILES = begin_tiles(Address, I64, I32, Bool);
+        BEGIN_TILES = begin_tiles(Address, Address, I64, I32, Bool);
         OFFER_TILE = offer_tile(Address, Address) -> Bool;
         CLOSE_TILE = close_tile(Address, Address) -> I64;
         LOCATE_ANCHOR = locate_anchor() -> Address;

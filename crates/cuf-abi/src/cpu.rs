@@ -145,7 +145,8 @@ pub struct AccessSite {
     pub manner: Manner,
     /// What a GPU needs, a power of two.
     pub alignment: u8,
-    /// Starts as zeros.
+    /// These start as zeros.
+    pub shortcut: Shortcut,
     pub memo: Memo,
 }
 
@@ -163,7 +164,6 @@ pub enum Manner {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Memo {
-    pub shortcut: Shortcut,
     pub stamp: u64,
     pub start: usize,
     pub end: usize,
@@ -219,7 +219,7 @@ pub struct Rehearsal {
 pub const MAX_SWEEPS: usize = 256;
 
 /// For the device library's note of which threads have run.
-pub const TILING_BYTES: usize = 16 + 2 * MAX_BLOCK_THREADS as usize;
+pub const TILING_BYTES: usize = 24 + 2 * MAX_BLOCK_THREADS as usize;
 
 /// The accesses of one site.
 #[repr(C)]

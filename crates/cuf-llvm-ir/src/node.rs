@@ -171,11 +171,19 @@ impl<'c> Node<'c> {
 
     /// Has the call inlined, whatever its callee asks for.
     pub fn ask_to_inline(self) {
+        self.mark_call("alwaysinline");
+    }
+
+    pub fn ask_not_to_inline(self) {
+        self.mark_call("noinline");
+    }
+
+    fn mark_call(self, attribute: &str) {
         let call = CallSiteValue::try_from(self.instruction().expect("it is a call"));
         let (call, context) = (call.expect("it is a call"), self.block().expect("it is placed"));
         call.add_attribute(
             AttributeLoc::Function,
-            crate::attribute(context.get_context(), "alwaysinline", 0),
+            crate::attribute(context.get_context(), attribute, 0),
         );
     }
 

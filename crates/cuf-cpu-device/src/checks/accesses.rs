@@ -7,6 +7,7 @@ use cuf_abi::cpu::{AccessSite, Manner, Memo, Shortcut, Site, Subscripts, Thread}
 
 use super::findings;
 use super::races::{self, Access, Conflict, Verdict};
+use super::scans::Times;
 use super::shadow::{READ, Record, Shadow, Time, WRITE};
 use super::threads::{Position, Suspect, Turn, Watch, with_watch};
 use super::tracked::Tracked;
@@ -81,13 +82,12 @@ impl Watch {
         bytes: Range<usize>,
     ) -> bool {
         self.judge_suspect();
-        let Memo { stamp, start, end, .. } = site.memo;
-        if stamp != self.stamp
-            || bytes.start < start
-            || bytes.end > end
-            || bytes.start & (usize::from(site.alignment) - 1) != 0
+        match self
+            .recall(site, &bytes)
+            .filter(|_| bytes.start & (usize::from(site.alignment) - 1) == 0)
         {
-            self.admit(thread, site, &bytes);
+            Some(memo) => site.memo = memo,
+            None => self.admit(thread, site, &bytes),
         }
         // SAFETY: it was found under this stamp, and so is still there.
         let Some(tracked) = (unsafe { site.memo.storage.cast::<Tracked>().as_mut() }) else {
@@ -105,7 +105,7 @@ impl Watch {
                 self.compare(site, shadow, cell, now, &bytes);
             }
         }
-        site.memo.shortcut.last = [bytes.start as u64, now.bits()];
+        site.shortcut.last = [bytes.start as u64, now.bits()];
         if self.suspect.is_some() || layout != shadow.layout() {
             self.shortcuts.close();
         } else if site.manner == Manner::Plain {
@@ -122,24 +122,22 @@ impl Watch {
         }
         let (start, cells) =
             tracked.shadow.whole_cells(&tracked.known_to_be_touched(site.is_write));
-        let (at, time) = (Record::at, self.tracker().time);
+        let Times { now, settled, fresh, launched, block_start, last_barrier } =
+            self.times(site.memo, 0);
+        let (count, cells, last) = (cells.len() as u64, cells.as_mut_ptr(), site.shortcut.last);
         let shortcut = Shortcut {
-            count: cells.len() as u64,
-            cells: cells.as_mut_ptr(),
+            count,
+            cells,
             start,
-            now: Record::new(time, site.memo.number, 0, Manner::Plain).bits(),
-            settled: at(self.settled_for(site)),
-            fresh: at(if time == self.order.start && !site.memo.is_the_blocks_alone {
-                self.launched
-            } else {
-                time
-            }),
-            launched: at(self.launched),
-            block_start: at(self.order.start),
-            last_barrier: at(self.order.last_barrier),
-            last: site.memo.shortcut.last,
+            now,
+            settled,
+            fresh,
+            launched,
+            block_start,
+            last_barrier,
+            last,
         };
-        self.shortcuts.open(&mut site.memo.shortcut, shortcut);
+        self.shortcuts.open(&mut site.shortcut, shortcut);
     }
 
     /// Whether a write has no rivals but those in its cell, and cannot be a signal.
@@ -148,10 +146,25 @@ impl Watch {
         !self.has_fenced && !shadow.has_displaced_reads()
     }
 
+    /// For a plain access by this thread, now.
+    #[inline]
+    pub(super) fn times(&self, memo: Memo, thread: usize) -> Times {
+        let time = self.tracker().time;
+        let is_like_any_block = time == self.order.start && !memo.is_the_blocks_alone;
+        Times {
+            now: Record::new(time, memo.number, thread, Manner::Plain).bits(),
+            settled: Record::at(self.settled_for(memo)),
+            fresh: Record::at(if is_like_any_block { self.launched } else { time }),
+            launched: Record::at(self.launched),
+            block_start: Record::at(self.order.start),
+            last_barrier: Record::at(self.order.last_barrier),
+        }
+    }
+
     /// Shared memory starts afresh with each block.
     #[inline]
-    pub(super) fn settled_for(&self, site: &AccessSite) -> Time {
-        if site.memo.is_the_blocks_alone { self.order.last_barrier } else { self.settled }
+    fn settled_for(&self, memo: Memo) -> Time {
+        if memo.is_the_blocks_alone { self.order.last_barrier } else { self.settled }
     }
 
     /// An atomic or volatile access.
@@ -182,7 +195,7 @@ impl Watch {
         cell: usize,
         now: Record,
     ) -> bool {
-        let (old, settled) = (shadow.get(cell), self.settled_for(site));
+        let (old, settled) = (shadow.get(cell), self.settled_for(site.memo));
         let is_before = |record: Record| {
             record.time() < settled || self.order.is_plainly_before(record, now.thread())
         };

@@ -145,7 +145,7 @@ impl BlockOrder {
 
     /// Whether a site's last read was this thread's, at this address, with no barrier since.
     pub fn was_last_to_visit(&self, site: &AccessSite, address: usize, thread: usize) -> bool {
-        let [visited, bits] = site.memo.shortcut.last;
+        let [visited, bits] = site.shortcut.last;
         let record = Record::from_bits(bits);
         visited == address as u64 && record.thread() == thread && record.time() >= self.last_barrier
     }

@@ -1,8 +1,6 @@
 //! Goes over a lattice's values or cells, a vector at a time. All is inlined, so that it is compiled for
 //! each kind of processor.
 
-use std::ops::Range;
-
 use cuf_abi::cpu::{RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD, UNSET};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16, u64x2, u64x8};
@@ -46,13 +44,14 @@ pub unsafe fn has_mark<S: Simd>(simd: S, lattice: &Lattice) -> bool {
     is_found || found.any_true()
 }
 
-/// As records. A rehearsed round has no fence and no meeting, so only barriers order its block's threads.
+/// As a [`cuf_abi::cpu::Shortcut`] has them, but `now` is for the tile's first thread.
 pub struct Times {
-    /// For the tile's first thread.
     pub now: u64,
     pub settled: u64,
+    pub fresh: u64,
     pub launched: u64,
-    pub before_last_barrier: Range<u64>,
+    pub block_start: u64,
+    pub last_barrier: u64,
 }
 
 /// How many cells a vector holds, each as a write and a read.
@@ -119,19 +118,17 @@ impl Times {
         own: u64x8<S>,
         is_ordered: &mut bool,
     ) -> Option<u64x8<S>> {
-        let (simd, Range { start, end }) = (old.simd, self.before_last_barrier.clone());
-        // A stencil reads most cells again, and finds a read there that is as good as its own.
-        let fresh = if start == end { self.launched } else { end };
-        if !IS_WRITE
-            && (old - cells_of(simd, 0, fresh))
-                .simd_lt(cells_of(simd, self.settled, !fresh))
-                .all_true()
-        {
+        let &Self { settled, fresh, block_start, last_barrier, .. } = self;
+        // A stencil reads most cells again. One comparison finds each write below `settled`, and each read from `fresh` up.
+        let (simd, least, span) =
+            (old.simd, cells_of(old.simd, 0, fresh), cells_of(old.simd, settled, u64::MAX - fresh));
+        if !IS_WRITE && (old - least).simd_lt(span).all_true() {
             return None;
         }
-        let mut is_earlier = old.simd_lt(self.settled);
+        let mut is_earlier = old.simd_lt(settled);
         if !is_earlier.all_true() {
-            is_earlier |= (old - start).simd_lt(end - start);
+            // A rehearsed round has no fence and no meeting, so only barriers order its block's threads.
+            is_earlier |= (old - block_start).simd_lt(last_barrier - block_start);
             let is_own = ((old ^ own) & RECORD_TIME_AND_THREAD).simd_eq(0);
             // Of two readers with no order, the first is the one that a later write would race with.
             let is_fellow = old.simd_ge(cells_of(
@@ -155,5 +152,7 @@ impl Times {
 
 #[inline(always)]
 fn cells_of<S: Simd>(simd: S, write: u64, read: u64) -> u64x8<S> {
-    u64x8::block_splat(u64x2::load_array(simd, [write, read]))
+    let mut cell = [0; 2];
+    (cell[WRITE], cell[READ]) = (write, read);
+    u64x8::block_splat(u64x2::load_array(simd, cell))
 }

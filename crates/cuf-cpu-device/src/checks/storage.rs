@@ -12,7 +12,20 @@ use super::{heap, places, report};
 use crate::settings::Fault;
 use crate::{devices, memory, pages, team};
 
+/// More arrays than this at one site, as in an array of records, would take longer to search than to find again.
+const MOST_REMEMBERED: usize = 16;
+
 impl Watch {
+    /// What the site has found, under this stamp, about storage that holds these bytes.
+    #[inline]
+    pub(super) fn recall(&self, site: &AccessSite, bytes: &Range<usize>) -> Option<Memo> {
+        let holds = |memo: &&Memo| {
+            memo.stamp == self.stamp && memo.start <= bytes.start && bytes.end <= memo.end
+        };
+        let earlier = || self.earlier_memos.get(&ptr::from_ref(site))?.iter().find(holds);
+        Some(&site.memo).filter(holds).or_else(earlier).copied()
+    }
+
     /// Finds the storage of an access, and has its site remember that.
     #[cold]
     pub(super) fn admit(&mut self, thread: &Thread, site: &mut AccessSite, bytes: &Range<usize>) {
@@ -39,8 +52,12 @@ impl Watch {
             number,
             is_shared,
             is_the_blocks_alone: is_own && team::own_rank().is_none(),
-            ..site.memo
         };
+        // A block of the heap may be freed meanwhile, and unified memory has a piece for each page.
+        if is_own || pages::area_near(bytes.start).is_some() {
+            let earlier = self.earlier_memos.entry(site).or_default();
+            earlier.extend((earlier.len() < MOST_REMEMBERED).then_some(site.memo));
+        }
     }
 
     /// The storage that holds the bytes, and its record if it has one. The program stops if there is none.

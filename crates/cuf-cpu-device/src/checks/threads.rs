@@ -5,16 +5,17 @@ use std::ffi::c_void;
 use std::ptr::{NonNull, null, null_mut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cuf_abi::cpu::{Block, Site, Thread, WARP_SIZE};
+use cuf_abi::cpu::{AccessSite, Block, Memo, Site, Thread, WARP_SIZE};
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
 use super::block_order::BlockOrder;
 use super::neighbours::Neighbours;
 use super::places::{Index, Line};
 use super::races::{Conflict, Races, Verdict};
-use super::rehearsals::Visit;
 use super::shadow::Time;
 use super::shortcuts::Shortcuts;
+use super::sweeps::Lattice;
 use super::tracked::{SharedMemory, Tracked};
 use super::tracker::{self, Tracker};
 use super::{findings, report};
@@ -47,6 +48,13 @@ pub struct Suspect {
     pub before: Vec<u8>,
 }
 
+/// What a tile of threads is about to do at one site.
+pub struct Visit {
+    pub lattice: Lattice,
+    /// None for a read that can have no rival.
+    pub recorded: Option<(&'static AccessSite, Memo)>,
+}
+
 /// For one system thread's blocks of a launch.
 pub struct Watch {
     pub(super) tracker: NonNull<Tracker>,
@@ -62,6 +70,8 @@ pub struct Watch {
     pub(super) has_fenced: bool,
     /// What a site remembers is good only under the stamp that it was found with.
     pub(super) stamp: Time,
+    /// What each site remembered before. One in a procedure may take turns between several arrays.
+    pub(super) earlier_memos: FxHashMap<*const AccessSite, Vec<Memo>>,
     pub(super) shared: Box<SharedMemory>,
     pub(super) shortcuts: Shortcuts,
     /// Room for a rehearsal's.
@@ -108,6 +118,7 @@ impl Watch {
             launched: 0,
             has_fenced: false,
             stamp: 0,
+            earlier_memos: FxHashMap::default(),
             shared: variables
                 .chain([(tracked(block.dynamic_shared, launch.shared_bytes), None)])
                 .collect(),
@@ -137,6 +148,7 @@ impl Watch {
 
     fn take_turn(&mut self) {
         self.turn = Some(TURN.lock().unwrap_or_else(PoisonError::into_inner));
+        self.earlier_memos.clear();
         (self.stamp, self.settled) = (self.tracker().tick(), self.tracker().running().settled);
     }
 

@@ -62,7 +62,7 @@ bool BUILTIN(rehearse_access)(Rehearsal *rehearsal, Sweep *open, void *site, con
   }
   BUILTIN(rehearse_keep)(rehearsal, open);
   *open = (Sweep){site, start, bytes, {x, y}, 0, 1};
-  return true;
+  return rehearsal->count <= MAX_SWEEPS;
 }
 
 // Answers whether the tile may run with no checks.

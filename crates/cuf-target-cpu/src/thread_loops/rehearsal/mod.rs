@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use cuf_abi::builtins;
 use cuf_llvm_ir::inkwell::values::FunctionValue;
-use cuf_llvm_ir::{Code, Cursor, rewrite};
+use cuf_llvm_ir::{Code, Cursor, Node, rewrite};
 
 pub(super) use self::abreast::LANES;
 use self::needs::Needs;
@@ -27,6 +27,9 @@ use crate::entry;
 
 /// The time to compile a larger one outgrows the gain.
 const MAX_INSTRUCTIONS: usize = 3000;
+
+/// Of a rehearsal's calls. Where it has more, the tile's own work hides their cost.
+const MOST_INLINED: usize = 48;
 
 pub(super) struct Rehearsed<'c> {
     /// Its span is a [`cuf_abi::cpu::Rehearsal`] with the size of the tile that is offered. It leaves
@@ -63,6 +66,8 @@ pub(super) fn define<'c>(
         return None;
     }
 
+    // Whether a thread runs singly must not change how its results are rounded.
+    round.nodes().for_each(Node::fix_rounding);
     let [own_suffix, bare_suffix, abreast_suffix] = suffixes(suffix);
     let rehearsal = Body::declare(code, kernel, &own_suffix);
     let cursor = Cursor::defining(rehearsal.function);
@@ -77,6 +82,13 @@ pub(super) fn define<'c>(
     });
     slopes.close_phis(&tails);
     notes.finish(&slopes);
+    let calls = Vec::from_iter(rehearsal.nodes().filter(|node| node.builtin().is_some()));
+    let is_small = calls.len() <= MOST_INLINED;
+    calls.into_iter().for_each(if is_small {
+        Node::ask_to_inline
+    } else {
+        Node::ask_not_to_inline
+    });
 
     rewrite::copy_function(round.function, &entry::derived_name(kernel, &bare_suffix));
     let bare = Body::find(code, kernel, &bare_suffix).ok()?;

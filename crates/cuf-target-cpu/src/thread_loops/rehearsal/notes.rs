@@ -84,18 +84,11 @@ impl<'c> Duty<'c> {
             }
             _ if node.is(Opcode::Alloca) => operands[0].as_integer().map(|_| Self::None)?,
             _ if node.is(Opcode::Br) || node.is(Opcode::Switch) => Self::Branch,
+            _ if steady.contains(&node) && is_scalar(node) => Self::SteadyLoad,
             _ => match inspect::accesses(code, node)
                 .iter()
                 .find(|it| !it.is_write && is_own(it.address))
             {
-                Some(_)
-                    if steady.contains(&node)
-                        && !node.ty().is_struct_type()
-                        && !node.ty().is_array_type()
-                        && !node.ty().is_vector_type() =>
-                {
-                    Self::SteadyLoad
-                }
                 Some(read) => Self::Access {
                     site: None,
                     address: read.address,
@@ -126,6 +119,10 @@ impl<'c> Duty<'c> {
             _ => Vec::new(),
         }
     }
+}
+
+fn is_scalar(value: Node<'_>) -> bool {
+    value.ty().is_int_type() || value.ty().is_float_type() || value.ty().is_pointer_type()
 }
 
 pub(super) struct Notes<'a, 'c> {
@@ -159,7 +156,7 @@ impl<'a, 'c> Notes<'a, 'c> {
     }
 
     fn call(&self, builtin: Builtin, arguments: &[Node<'c>]) -> Node<'c> {
-        self.cursor.call_inlined(self.code.builtin(builtin), arguments)
+        self.cursor.call_builtin(self.code, builtin, arguments)
     }
 
     pub(super) fn take(

@@ -187,7 +187,7 @@ impl<'a, 'c> Slopes<'a, 'c> {
         plane
     }
 
-    /// The first thread is.
+    /// For bounds that the first thread's value is within.
     fn keep_within(&self, plane: Plane<'c>, least: Node<'c>, most: Node<'c>) {
         let flat = |value| [value, self.cursor.wide(0), self.cursor.wide(0)];
         self.agree_on_less(plane, flat(least));
@@ -195,8 +195,9 @@ impl<'a, 'c> Slopes<'a, 'c> {
     }
 
     fn agree_on_less(&self, left: Plane<'c>, right: Plane<'c>) {
-        self.cursor.call_inlined(
-            self.code.builtin(builtins::REHEARSE_LESS),
+        self.cursor.call_builtin(
+            self.code,
+            builtins::REHEARSE_LESS,
             &[&[self.size][..], &left, &right].concat(),
         );
     }

@@ -14,6 +14,7 @@ use super::super::guards::Version;
 use super::super::hints::Hints;
 use super::super::rehearsal::{LANES, Rehearsed};
 use super::{Block, Row, Rows};
+use crate::tables;
 
 /// A driver's variables for its rehearsals.
 #[derive(Clone, Copy)]
@@ -99,9 +100,10 @@ impl<'c> Rows<'_, 'c> {
                 .map(|it| cursor.load(width.ty(), cursor.offset(rehearsal, field as u64 + it)));
             [first, cursor.resize(second, size[1].ty())]
         };
-        let planes = [code.integer(32, 0), size[2]];
+        let (planes, debt) =
+            ([code.integer(32, 0), size[2]], tables::own_variable(code, cursor.wide(0)));
         cursor.count("plane", planes, 1, |plane| {
-            call(builtins::BEGIN_TILES, &[tiling, *width, size[1], is_backwards]);
+            call(builtins::BEGIN_TILES, &[tiling, debt, *width, size[1], is_backwards]);
             let [again, done] = ["tile", ""].map(|it| cursor.new_block(it));
             cursor.enter(again);
             cursor.require(call(builtins::OFFER_TILE, &[tiling, rehearsal]), done);
@@ -109,7 +111,10 @@ impl<'c> Rows<'_, 'c> {
             let first = self.row_at(y, self.turned(is_backwards, plane, planes));
             let mut arguments = self.arguments_at(first, x);
             arguments[Parameter::Span as usize] = rehearsal;
+            let (settled, [offered, _]) = (cursor.new_block(""), pair(offset_of!(Rehearsal, size)));
+            cursor.require(cursor.compare(SLT, cursor.wide(0), offered), settled);
             cursor.call_inlined(rehearsed.rehearsal.function, &arguments);
+            cursor.enter(settled);
 
             let [columns, rows] = pair(offset_of!(Rehearsal, size));
             let end = cursor.exact(Opcode::Add, x, columns);

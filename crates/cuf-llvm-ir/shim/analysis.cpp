@@ -25,6 +25,12 @@ void cufDropPromises(Instruction *instruction) { instruction->dropUBImplyingAttr
 
 void cufDropFlags(Instruction *instruction) { instruction->dropPoisonGeneratingAnnotations(); }
 
+// The C API can only add such flags.
+void cufFixRounding(Value *value) {
+  if (auto *instruction = dyn_cast<Instruction>(value); instruction && isa<FPMathOperator>(instruction))
+    instruction->copyFastMathFlags(FastMathFlags());
+}
+
 bool cufTouchesOnlyOperands(CallBase *call) { return call->onlyAccessesInaccessibleMemOrArgMem(); }
 
 bool cufIsThreadDependent(Value *value) {

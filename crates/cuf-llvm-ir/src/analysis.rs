@@ -96,12 +96,8 @@ impl Node<'_> {
 
     /// Makes every copy of the instruction round alike: LLVM could fuse or reorder only some.
     pub fn fix_rounding(self) {
-        // SAFETY: it is a live instruction, and is found to have the flags first.
-        unsafe {
-            if self.is_instruction() && sys::LLVMCanValueUseFastMathFlags(self.raw()) != 0 {
-                sys::LLVMSetFastMathFlags(self.raw(), inkwell::llvm_sys::LLVMFastMathNone);
-            }
-        }
+        // SAFETY: the value is live.
+        unsafe { shim::cufFixRounding(self.raw().cast()) }
     }
 }
 

@@ -39,6 +39,7 @@ unsafe extern "C" {
     /// Removes the attributes and the metadata that may hold only where it stood.
     pub fn cufDropPromises(instruction: *mut c_void);
     /// Whether the program's memory is touched only where the call's operands point.
+    pub fn cufFixRounding(value: *mut c_void);
     pub fn cufDropFlags(instruction: *mut c_void);
     pub fn cufTouchesOnlyOperands(call: *mut c_void) -> bool;
     /// Whether it is a constant that holds the address of a thread-local variable.

@@ -86,7 +86,7 @@ impl Watch {
             .recall(site, &bytes)
             .filter(|_| bytes.start & (usize::from(site.alignment) - 1) == 0)
         {
-            Some(memo) => site.memo = memo,
+            Some(&memo) => site.memo = memo,
             None => self.admit(thread, site, &bytes),
         }
         // SAFETY: it was found under this stamp, and so is still there.
@@ -123,7 +123,7 @@ impl Watch {
         let (start, cells) =
             tracked.shadow.whole_cells(&tracked.known_to_be_touched(site.is_write));
         let Times { now, settled, fresh, launched, block_start, last_barrier } =
-            self.times(site.memo, 0);
+            self.times(&site.memo, 0);
         let (count, cells, last) = (cells.len() as u64, cells.as_mut_ptr(), site.shortcut.last);
         let shortcut = Shortcut {
             count,
@@ -148,7 +148,7 @@ impl Watch {
 
     /// For a plain access by this thread, now.
     #[inline]
-    pub(super) fn times(&self, memo: Memo, thread: usize) -> Times {
+    pub(super) fn times(&self, memo: &Memo, thread: usize) -> Times {
         let time = self.tracker().time;
         let is_like_any_block = time == self.order.start && !memo.is_the_blocks_alone;
         Times {
@@ -163,7 +163,7 @@ impl Watch {
 
     /// Shared memory starts afresh with each block.
     #[inline]
-    fn settled_for(&self, memo: Memo) -> Time {
+    fn settled_for(&self, memo: &Memo) -> Time {
         if memo.is_the_blocks_alone { self.order.last_barrier } else { self.settled }
     }
 
@@ -195,7 +195,7 @@ impl Watch {
         cell: usize,
         now: Record,
     ) -> bool {
-        let (old, settled) = (shadow.get(cell), self.settled_for(site.memo));
+        let (old, settled) = (shadow.get(cell), self.settled_for(&site.memo));
         let is_before = |record: Record| {
             record.time() < settled || self.order.is_plainly_before(record, now.thread())
         };

@@ -23,12 +23,15 @@ unsafe extern "C" fn cufkitCpuCheckSweeps(
         watch.judge_suspect();
         let tile = Tile { size: *size, width: watch.block.size[0] as usize };
         let mut visits = std::mem::take(&mut watch.visits);
-        visits.clear();
-        // SAFETY: the sites are the image's.
-        visits.extend(sweeps.iter().map_while(|it| unsafe { admit(watch, it, tile) }));
+        for sweep in sweeps {
+            // SAFETY: the site is the image's.
+            let Some(visit) = (unsafe { admit(watch, sweep, tile) }) else { break };
+            visits.push(visit);
+        }
         let is_harmless = visits.len() == count
             && !may_race(&visits)
             && dispatch!(Level::new(), simd => scan(simd, watch, &visits, tile, first_thread));
+        visits.clear();
         watch.visits = visits;
         is_harmless
     };
@@ -46,7 +49,8 @@ unsafe fn admit(watch: &Watch, sweep: &Sweep, tile: Tile) -> Option<Visit> {
     let Some(site) = (unsafe { sweep.site.as_ref() }) else {
         return Some(Visit { lattice, recorded: None });
     };
-    let memo = watch.recall(site, &lattice.hull)?;
+    // SAFETY: no memo changes or moves while a tile is judged, and its visits are dropped then.
+    let memo = unsafe { &*std::ptr::from_ref(watch.recall(site, &lattice.hull)?) };
     // SAFETY: it was found under this stamp, and so is still there.
     let Tracked { shadow, .. } = unsafe { memo.storage.cast::<Tracked>().as_ref() }?;
     let is_usual = site.manner == Manner::Plain

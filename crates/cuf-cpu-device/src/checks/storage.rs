@@ -18,12 +18,24 @@ const MOST_REMEMBERED: usize = 16;
 impl Watch {
     /// What the site has found, under this stamp, about storage that holds these bytes.
     #[inline]
-    pub(super) fn recall(&self, site: &AccessSite, bytes: &Range<usize>) -> Option<Memo> {
+    pub(super) fn recall<'m>(
+        &'m self,
+        site: &'m AccessSite,
+        bytes: &Range<usize>,
+    ) -> Option<&'m Memo> {
         let holds = |memo: &&Memo| {
             memo.stamp == self.stamp && memo.start <= bytes.start && bytes.end <= memo.end
         };
-        let earlier = || self.earlier_memos.get(&ptr::from_ref(site))?.iter().find(holds);
-        Some(&site.memo).filter(holds).or_else(earlier).copied()
+        if holds(&&site.memo) {
+            Some(&site.memo)
+        } else {
+            self.memos_before(site).iter().find(holds)
+        }
+    }
+
+    #[cold]
+    fn memos_before(&self, site: &AccessSite) -> &[Memo] {
+        self.earlier_memos.get(&ptr::from_ref(site)).map_or(&[], Vec::as_slice)
     }
 
     /// Finds the storage of an access, and has its site remember that.

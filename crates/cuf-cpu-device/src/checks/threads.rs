@@ -52,7 +52,7 @@ pub struct Suspect {
 pub struct Visit {
     pub lattice: Lattice,
     /// None for a read that can have no rival.
-    pub recorded: Option<(&'static AccessSite, Memo)>,
+    pub recorded: Option<(&'static AccessSite, &'static Memo)>,
 }
 
 /// For one system thread's blocks of a launch.

@@ -44,6 +44,7 @@ pub(crate) fn instrument<'c>(code: Code<'c>, mut instructions: Vec<Node<'c>>) {
         };
         block.iter().for_each(|&node| checker.check(node));
     }
+    savings::hide_from_inliner(code);
     for (name, checked) in CHECKED_HEAP {
         code.get_function(name).into_iter().for_each(|it| it.as_global_value().set_name(checked));
     }

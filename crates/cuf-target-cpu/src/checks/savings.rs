@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use cuf_abi::builtins::{self, Class};
 use cuf_link::Program;
+use cuf_llvm_ir::inkwell::attributes::AttributeLoc;
 use cuf_llvm_ir::inkwell::values::FunctionValue;
 use cuf_llvm_ir::{Code, Node, dependent_functions, inspect, node};
 
@@ -11,6 +12,15 @@ use crate::thread_loops::driver_of;
 
 /// In one function. Each adds branches, and the time to allocate registers grows with their square.
 const MOST_INLINED: usize = 600;
+
+/// Has procedures inlined as they would be with no checks, since a round that calls one is not rehearsed.
+pub(super) fn hide_from_inliner(code: Code<'_>) {
+    let free = code.context().create_string_attribute("call-inline-cost", "0");
+    let checks = builtins::all().filter(|it| it.class == Class::Check);
+    checks
+        .filter_map(|it| code.get_function(it.symbol))
+        .for_each(|it| it.add_attribute(AttributeLoc::Function, free));
+}
 
 /// Has the checks inlined, but for those of a kernel's spare entry.
 pub(crate) fn inline(program: &Program<'_>) {

@@ -2,6 +2,7 @@
 //! that no barrier can diverge and a round is all that happens between two barriers.
 
 use cuf_abi::builtins;
+use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 use cuf_llvm_ir::{Code, Node};
 
 use super::body::Body;
@@ -11,6 +12,21 @@ use crate::quiet_reads;
 
 /// The loops run on a stack that is as large as a GPU thread's, and this is part of its headroom.
 const MAX_FRAME_BYTES: u64 = 80 << 10;
+
+/// A callee cannot know that it was passed a local, and its checks would keep that out of a register.
+pub(super) fn spare_locals<'c>(code: Code<'c>, body: &Body<'c>) {
+    use builtins::{CHECK_BYTES, CHECK_READ, CHECK_VALUE, CHECK_VISIT, CHECK_WRITE};
+    let has_address = |node: &Node<'c>| {
+        matches!(
+            node.builtin(),
+            Some(&(CHECK_READ | CHECK_WRITE | CHECK_BYTES | CHECK_VISIT | CHECK_VALUE))
+        )
+    };
+    let is_local =
+        |address: Node<'c>| address.has_fixed_offset() && address.base_address().is(Opcode::Alloca);
+    let checks = body.nodes().filter(has_address).filter(|it| is_local(it.operands()[1]));
+    checks.for_each(|check| code.erase(check));
+}
 
 /// Drops the calls by which the fibers find a divergent barrier.
 pub(super) fn prepare<'c>(code: Code<'c>, body: &Body<'c>) {

@@ -15,7 +15,7 @@ use cuf_llvm_ir::{
 
 use super::body::{self, Body, Parameter, WHOLE};
 use super::steady::FixedVariables;
-use super::{growth, instructions, interleaving};
+use super::{checking, growth, instructions, interleaving};
 use crate::lock_step::{self, Reach};
 
 const INLINING: &str = "always-inline,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))";
@@ -44,7 +44,9 @@ pub(super) fn make_bodies(
     backend.run(&mut program.code, INLINING)?;
     for body in bodies(program)? {
         take_registers_as_parameters(&program.code, &body);
-        if !program.settings.is_checked {
+        if program.settings.is_checked {
+            checking::spare_locals(&program.code, &body);
+        } else {
             lock_step::redo_in_body(&program.code, body.function, reach, &|it| {
                 body.register_of(it)
             });

@@ -29,7 +29,7 @@ use crate::entry;
 const MAX_INSTRUCTIONS: usize = 3000;
 
 /// Of a rehearsal's calls. Where it has more, the tile's own work hides their cost.
-const MOST_INLINED: usize = 48;
+const MOST_INLINED: usize = 96;
 
 pub(super) struct Rehearsed<'c> {
     /// Its span is a [`cuf_abi::cpu::Rehearsal`] with the size of the tile that is offered. It leaves

@@ -56,13 +56,7 @@ impl<'c> Duty<'c> {
             Some(builtins::SUBSCRIPT) => Self::Subscript([operands[3], operands[4], operands[5]]),
             Some(builtins::CHECK_READ | builtins::CHECK_WRITE | builtins::CHECK_BYTES) => {
                 match operands[1] {
-                    // A callee cannot know that it was passed a local.
-                    local
-                        if local.has_fixed_offset()
-                            && (local.base_address().is(Opcode::Alloca) || is_own(local)) =>
-                    {
-                        Self::None
-                    }
+                    own if own.has_fixed_offset() && is_own(own) => Self::None,
                     address => Self::Access {
                         site: Some(operands[0]),
                         address,

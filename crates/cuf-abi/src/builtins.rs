@@ -174,6 +174,8 @@ builtins! {
     }
     Support on CPU {
         FREE_STORAGE = free_storage(Address);
+        TRANSFER = transfer(Address, Address, Address, Address, I32);
+        POINT_AT = point_at(Address, Address);
     }
     Check on CPU {
         CHECK_BYTES = check_bytes(Address, Address, I64, I64, I64, I64, I64, I64);

@@ -134,6 +134,7 @@ void BUILTIN(step)(uint32_t rank) {
 #include "cpu/checks.h"
 #include "cpu/rehearsals.h"
 #include "cpu/rounds.h"
+#include "cpu/stand_ins.h"
 #include "cpu/tiles.h"
 
 void BUILTIN(fence_block)(void) { __atomic_signal_fence(__ATOMIC_SEQ_CST); }

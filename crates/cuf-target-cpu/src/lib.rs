@@ -9,6 +9,7 @@ mod imports;
 mod lock_step;
 mod objects;
 mod quiet_reads;
+mod stand_ins;
 mod tables;
 mod thread_loops;
 
@@ -106,6 +107,8 @@ fn add_library(program: &mut Program<'_>) -> Result<(Backend, Reach), Rejection>
     lock_step::add_for_fibers(code, &reach, program.settings.is_checked);
     if program.settings.is_checked {
         checks::instrument(code, own);
+    } else {
+        stand_ins::call(code, &own);
     }
     program.complete().map(|()| (backend, reach))
 }

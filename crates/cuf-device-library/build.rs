@@ -38,7 +38,7 @@ const OFFSETS: [(&str, usize); 16] = [
     ("BLOCK_CLUSTER_AT", offset_of!(Block, cluster)),
     ("THREAD_INDEX_AT", offset_of!(Thread, index)),
     ("SITE_SHORTCUT_AT", offset_of!(AccessSite, shortcut)),
-    ("SHORTCUT_NOW_AT", offset_of!(Shortcut, now)),
+    ("SHORTCUT_NOW_AT", offset_of!(Shortcut, times.now)),
     ("SHORTCUT_LAST_AT", offset_of!(Shortcut, last)),
     ("RECORD_THREAD_SHIFT", RECORD_THREAD_SHIFT as usize),
     ("RECORD_TIME_AND_THREAD", RECORD_TIME_AND_THREAD as usize),

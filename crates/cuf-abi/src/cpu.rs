@@ -176,8 +176,7 @@ pub struct Memo {
 
 /// Lets the image record an access by itself, if that is of just one cell and has no rival.
 ///
-/// A cell holds two records, the last write and a read since. Records compare by their times, and
-/// the times here are shifted to match.
+/// A cell holds two records, the last write and a read since.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Shortcut {
@@ -186,7 +185,17 @@ pub struct Shortcut {
     /// The first of them, and the address that it stands for. Each is as large as the site's access.
     pub cells: *mut [u64; 2],
     pub start: usize,
-    /// The record to leave, but for its thread.
+    /// For the block's first thread.
+    pub times: Times,
+    /// The last access's address, and its record. They stay when the count is cleared.
+    pub last: [u64; 2],
+}
+
+/// What an access compares a cell's records with. Records compare by their times, and these are shifted to match.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Times {
+    /// The record to leave.
     pub now: u64,
     /// What was done before this comes before every thread.
     pub settled: u64,
@@ -195,8 +204,6 @@ pub struct Shortcut {
     pub launched: u64,
     pub block_start: u64,
     pub last_barrier: u64,
-    /// The last access's address, and its record. They stay when the count is cleared.
-    pub last: [u64; 2],
 }
 
 /// Where a record has the number of the thread within its block.

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::ptr;
 
-use cuf_abi::cpu::{AccessSite, Manner, Memo, Shortcut, Site, Subscripts, Thread};
+use cuf_abi::cpu::{AccessSite, Manner, Memo, Shortcut, Site, Subscripts, Thread, Times};
 
 use super::findings;
 use super::races::{self, Access, Conflict, Verdict};
-use super::scans::Times;
 use super::shadow::{READ, Record, Shadow, Time, WRITE};
 use super::threads::{Position, Suspect, Turn, Watch, with_watch};
 use super::tracked::Tracked;
@@ -122,21 +121,9 @@ impl Watch {
         }
         let (start, cells) =
             tracked.shadow.whole_cells(&tracked.known_to_be_touched(site.is_write));
-        let Times { now, settled, fresh, launched, block_start, last_barrier } =
-            self.times(&site.memo, 0);
-        let (count, cells, last) = (cells.len() as u64, cells.as_mut_ptr(), site.shortcut.last);
-        let shortcut = Shortcut {
-            count,
-            cells,
-            start,
-            now,
-            settled,
-            fresh,
-            launched,
-            block_start,
-            last_barrier,
-            last,
-        };
+        let (times, last) = (self.times(&site.memo, 0), site.shortcut.last);
+        let shortcut =
+            Shortcut { count: cells.len() as u64, cells: cells.as_mut_ptr(), start, times, last };
         self.shortcuts.open(&mut site.shortcut, shortcut);
     }
 

@@ -1,7 +1,7 @@
 //! Goes over a lattice's values or cells, a vector at a time. All is inlined, so that it is compiled for
 //! each kind of processor.
 
-use cuf_abi::cpu::{RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD, UNSET};
+use cuf_abi::cpu::{RECORD_THREAD_SHIFT, RECORD_TIME_AND_THREAD, Times, UNSET};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16, u64x2, u64x8};
 
@@ -44,20 +44,11 @@ pub unsafe fn has_mark<S: Simd>(simd: S, lattice: &Lattice) -> bool {
     is_found || found.any_true()
 }
 
-/// As a [`cuf_abi::cpu::Shortcut`] has them, but `now` is for the tile's first thread.
-pub struct Times {
-    pub now: u64,
-    pub settled: u64,
-    pub fresh: u64,
-    pub launched: u64,
-    pub block_start: u64,
-    pub last_barrier: u64,
-}
-
 /// How many cells a vector holds, each as a write and a read.
 const CELLS: usize = 4;
 
 /// Records the accesses at the cells whose earlier ones plainly come before. Answers whether that is all.
+/// `times` are for the tile's first thread.
 #[inline(always)]
 pub fn record<S: Simd, const IS_WRITE: bool>(
     simd: S,
@@ -81,7 +72,8 @@ pub fn record<S: Simd, const IS_WRITE: bool>(
                 let (vectors, rest) = cells[first..first + count].as_chunks_mut::<CELLS>();
                 let mut own = u64x8::from_fn(simd, |word| own(word / 2));
                 for words in vectors.iter_mut().map(|it| it.as_flattened_mut()) {
-                    if let Some(new) = times.update::<S, IS_WRITE>(
+                    if let Some(new) = update::<S, IS_WRITE>(
+                        times,
                         u64x8::from_slice(simd, words),
                         own,
                         &mut is_ordered,
@@ -99,7 +91,7 @@ pub fn record<S: Simd, const IS_WRITE: bool>(
                         u64x8::block_splat(u64x2::load_array(simd, *cell)),
                         u64x8::splat(simd, own(place)),
                     );
-                    if let Some(new) = times.update::<S, IS_WRITE>(old, own, &mut is_ordered) {
+                    if let Some(new) = update::<S, IS_WRITE>(times, old, own, &mut is_ordered) {
                         *cell = [new[WRITE], new[READ]];
                     }
                 }
@@ -109,45 +101,40 @@ pub fn record<S: Simd, const IS_WRITE: bool>(
     is_ordered
 }
 
-impl Times {
-    /// `None` if the cells stay as they are. `own` has the access's record for each, twice.
-    #[inline(always)]
-    fn update<S: Simd, const IS_WRITE: bool>(
-        &self,
-        old: u64x8<S>,
-        own: u64x8<S>,
-        is_ordered: &mut bool,
-    ) -> Option<u64x8<S>> {
-        let &Self { settled, fresh, block_start, last_barrier, .. } = self;
-        // A stencil reads most cells again. One comparison finds each write below `settled`, and each read from `fresh` up.
-        let (simd, least, span) =
-            (old.simd, cells_of(old.simd, 0, fresh), cells_of(old.simd, settled, u64::MAX - fresh));
-        if !IS_WRITE && (old - least).simd_lt(span).all_true() {
+/// `None` if the cells stay as they are. `own` has the access's record for each, twice.
+#[inline(always)]
+fn update<S: Simd, const IS_WRITE: bool>(
+    times: &Times,
+    old: u64x8<S>,
+    own: u64x8<S>,
+    is_ordered: &mut bool,
+) -> Option<u64x8<S>> {
+    let &Times { settled, fresh, launched, block_start, last_barrier, .. } = times;
+    // A stencil reads most cells again. One comparison finds each write below `settled`, and each read from `fresh` up.
+    let (simd, least, span) =
+        (old.simd, cells_of(old.simd, 0, fresh), cells_of(old.simd, settled, u64::MAX - fresh));
+    if !IS_WRITE && (old - least).simd_lt(span).all_true() {
+        return None;
+    }
+    let mut is_earlier = old.simd_lt(settled);
+    if !is_earlier.all_true() {
+        // A rehearsed round has no fence and no meeting, so only barriers order its block's threads.
+        is_earlier |= (old - block_start).simd_lt(last_barrier - block_start);
+        let is_own = ((old ^ own) & RECORD_TIME_AND_THREAD).simd_eq(0);
+        // Of two readers with no order, the first is the one that a later write would race with.
+        let is_fellow =
+            old.simd_ge(cells_of(simd, u64::MAX, if IS_WRITE { u64::MAX } else { launched }));
+        if !(is_earlier | is_own | is_fellow).all_true() {
+            *is_ordered = false;
             return None;
         }
-        let mut is_earlier = old.simd_lt(settled);
-        if !is_earlier.all_true() {
-            // A rehearsed round has no fence and no meeting, so only barriers order its block's threads.
-            is_earlier |= (old - block_start).simd_lt(last_barrier - block_start);
-            let is_own = ((old ^ own) & RECORD_TIME_AND_THREAD).simd_eq(0);
-            // Of two readers with no order, the first is the one that a later write would race with.
-            let is_fellow = old.simd_ge(cells_of(
-                simd,
-                u64::MAX,
-                if IS_WRITE { u64::MAX } else { self.launched },
-            ));
-            if !(is_earlier | is_own | is_fellow).all_true() {
-                *is_ordered = false;
-                return None;
-            }
-        }
-        let is_read = cells_of(simd, 0, 1).simd_eq(1);
-        Some(if IS_WRITE {
-            own & cells_of(simd, u64::MAX, 0)
-        } else {
-            (is_earlier & is_read).select(own, old)
-        })
     }
+    let is_read = cells_of(simd, 0, 1).simd_eq(1);
+    Some(if IS_WRITE {
+        own & cells_of(simd, u64::MAX, 0)
+    } else {
+        (is_earlier & is_read).select(own, old)
+    })
 }
 
 #[inline(always)]

@@ -29,7 +29,7 @@ const PLACES: [&str; 26] = [
     "2 * i + p, 2 * j + q",
     "i + r * j, j",
     "min(i + 1, n + p), max(j - 1, 1 + q)",
-    "mod(i + 4, n + p) + 1, j",
+    "mod(i + 4, max(n + p, 1)) + 1, j",
     "(i + 1) / 2, 2 * j - mod(i, 2 + r)",
     "iand(i - 1, 15) + 1, j + (m + q) * ishft(i - 1, -4)",
     "merge(i, n + 6 - i + p, i < 5), j",

@@ -13,6 +13,28 @@ end:
   ret void
 }
 
+; The same, though its count is what ends the loop.
+; CHECK: define void @counts_signals(
+define void @counts_signals(ptr %a) {
+entry:
+  br label %again
+again:
+  %count = phi i32 [ 0, %entry ], [ %next, %join ]
+  %flag = load volatile i32, ptr %a
+  %is_set = icmp ne i32 %flag, 0
+  br i1 %is_set, label %seen, label %join
+seen:
+  store volatile i32 0, ptr %a
+  %more = add i32 %count, 1
+  br label %join
+join:
+  %next = phi i32 [ %count, %again ], [ %more, %seen ]
+  %is_done = icmp eq i32 %next, 100
+  br i1 %is_done, label %end, label %again
+end:
+  ret void
+}
+
 ; A barrier in a cycle that has two ways in.
 ; CHECK: define void @tangled(
 define void @tangled(ptr %a, i1 %start) {

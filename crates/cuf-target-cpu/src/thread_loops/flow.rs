@@ -119,7 +119,8 @@ impl<'c> Flow<'c> {
             .filter(|&next| next < self.blocks.len())
     }
 
-    fn reached_after(&self, start: usize, stop: Option<usize>) -> Vec<bool> {
+    /// The blocks that can follow `start` by a way that does not pass `stop`.
+    pub(super) fn reached_after(&self, start: usize, stop: Option<usize>) -> Vec<bool> {
         let (mut reached, mut pending) =
             (vec![false; self.blocks.len()], Vec::from_iter(self.successors(start)));
         while let Some(block) = pending.pop() {

@@ -1,7 +1,5 @@
 //! Why the thread loops leave a kernel to the fibers.
 
-use std::collections::HashSet;
-
 use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
 use cuf_llvm_ir::{Node, node};
 
@@ -58,17 +56,27 @@ fn ends_without<'c>(flow: &Flow<'c>, repeated: &Loop, mut sources: Vec<Node<'c>>
     if sources.is_empty() {
         return true;
     }
-    let is_within = |node: Node<'c>| flow.place(node).is_some_and(|it| repeated.holds[it]);
-    let mut owed: HashSet<_> = node::computed_from(sources.iter().copied());
-    if owed.iter().any(|&it| is_within(it) && (it.is(Opcode::Br) || it.is(Opcode::Switch))) {
-        let is_join = |it: &Node<'c>| it.is(Opcode::Phi) && flow.recurrence(*it).is_none();
-        sources.extend(flow.nodes_in(&repeated.holds).filter(is_join));
-        owed = node::computed_from(sources);
+    let blocks = || (0..flow.blocks.len()).filter(|&it| repeated.holds[it]);
+    let (mut owed, mut joined_from) =
+        (node::computed_from(sources.iter().copied()), flow.blocks.len());
+    // What is chosen after a branch that is owed to them is owed too.
+    while let Some(branch) =
+        blocks().find(|&it| it < joined_from && owed.contains(&node::terminator(flow.blocks[it])))
+    {
+        let later = blocks().filter(|&it| it > branch).flat_map(|it| node::nodes(flow.blocks[it]));
+        sources.extend(later.filter(|&it| it.is(Opcode::Phi) && flow.recurrence(it).is_none()));
+        (owed, joined_from) = (node::computed_from(sources.iter().copied()), branch);
     }
-    [repeated.header, repeated.latch].into_iter().any(|block| {
-        !owed.contains(&node::terminator(flow.blocks[block]))
-            && flow.successors(block).any(|next| !repeated.holds[next])
-    })
+    let is_owed = |block: usize| owed.contains(&node::terminator(flow.blocks[block]));
+    // A `cycle` may pass it by, if that owes nothing to them either.
+    let is_unavoidable = |exit: usize| {
+        let avoids = |branch: usize| {
+            branch == repeated.latch || flow.reached_after(branch, Some(exit))[repeated.latch]
+        };
+        exit == repeated.header || !blocks().filter(|&it| is_owed(it)).any(avoids)
+    };
+    let is_exit = |block: usize| flow.successors(block).any(|next| !repeated.holds[next]);
+    blocks().any(|block| is_exit(block) && !is_owed(block) && is_unavoidable(block))
 }
 
 /// Stops are served one at a time. Lanes at two of them could not meet, and a barrier would open

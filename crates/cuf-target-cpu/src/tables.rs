@@ -14,13 +14,8 @@ use cuf_llvm_ir::inkwell::module::Linkage;
 use cuf_llvm_ir::inkwell::values::{FunctionValue, GlobalValue};
 use cuf_llvm_ir::{Code, Cursor, Node, callers, dependent_functions, kernels, name_of};
 
+use crate::own::{OWN_SECTION, OWN_VARIABLES, own_data, text};
 use crate::{entry, imports, thread_loops};
-
-/// Of the data that only the CPU device reads.
-const OWN_SECTION: &str = ".data.rel.ro.cufkit";
-
-/// Of that which it also writes.
-const OWN_VARIABLES: &str = ".data.cufkit";
 
 /// A record of `cuf_abi::cpu`, with its fields in order.
 macro_rules! record {
@@ -214,22 +209,4 @@ fn table<'c>(code: Code<'c>, rows: impl IntoIterator<Item = Node<'c>>) -> Node<'
     let rows = Vec::from_iter(rows);
     let entries = if rows.is_empty() { code.null() } else { own_data(code, &rows) };
     record!(code, Table<u8> { entries: entries, length: code.integer(64, rows.len() as u64) })
-}
-
-pub(crate) fn own_data<'c>(code: Code<'c>, values: &[Node<'c>]) -> Node<'c> {
-    let constant = code.private("table", values);
-    constant.set_section(Some(OWN_SECTION));
-    Node::of(constant)
-}
-
-pub(crate) fn own_variable<'c>(code: Code<'c>, value: Node<'c>) -> Node<'c> {
-    let variable = code.private("site", &[value]);
-    variable.set_constant(false);
-    variable.set_section(Some(OWN_VARIABLES));
-    Node::of(variable)
-}
-
-/// The address of a C string.
-pub(crate) fn text(code: Code<'_>, text: impl AsRef<[u8]>) -> Node<'_> {
-    own_data(code, &[code.bytes(&[text.as_ref(), &[0]].concat())])
 }

@@ -2,7 +2,7 @@
 
 mod savings;
 mod sites;
-pub(crate) mod values;
+mod values;
 
 use std::collections::HashMap;
 
@@ -16,6 +16,7 @@ use cuf_llvm_ir::{Code, Cursor, Node, inspect, name_of, node};
 use self::savings::beside_atomics;
 pub(crate) use self::savings::inline;
 use self::sites::{Element, Kind, Sites};
+use crate::marks;
 use crate::quiet_reads::{check_bounds_only, variable_at};
 
 /// Adds a constructor that does so before any image is registered.
@@ -185,7 +186,7 @@ impl<'c> Checker<'_, 'c> {
         let element = self.describe(source);
         let site = self.sites.add_access(user, &element, Kind::READ);
         let doubted = if value.ty() == code.integer_type(32) { source } else { code.null() };
-        let has_mark = values::has_mark(code, &cursor, value);
+        let has_mark = marks::has_mark(code, &cursor, value);
         cursor.call_builtin(
             code,
             builtins::CHECK_VALUE,

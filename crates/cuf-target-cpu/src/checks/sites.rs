@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use cuf_abi::cpu::{AccessSite, Manner, Site, Subscripts};
 use cuf_llvm_ir::{Code, Node, inspect};
 
-use crate::tables;
+use crate::own;
 
 const SHOWN: usize = size_of::<Subscripts>() / size_of::<i64>();
 
@@ -50,7 +50,7 @@ impl<'c> Sites<'c> {
     }
 
     fn text(&mut self, text: Vec<u8>) -> Node<'c> {
-        *self.texts.entry(text).or_insert_with_key(|it| tables::text(self.code, it))
+        *self.texts.entry(text).or_insert_with_key(|it| own::text(self.code, it))
     }
 
     fn place(&mut self, instruction: Node<'c>) -> Node<'c> {
@@ -64,7 +64,7 @@ impl<'c> Sites<'c> {
     }
 
     pub(super) fn add(&mut self, instruction: Node<'c>) -> Node<'c> {
-        tables::own_data(self.code, &[self.place(instruction)])
+        own::own_data(self.code, &[self.place(instruction)])
     }
 
     pub(super) fn add_access(
@@ -83,7 +83,7 @@ impl<'c> Sites<'c> {
             (offset_of!(AccessSite, manner), byte(kind.manner as usize)),
             (offset_of!(AccessSite, alignment), byte(kind.alignment as usize)),
         ];
-        tables::own_variable(self.code, self.code.record::<AccessSite>(fields))
+        own::own_variable(self.code, self.code.record::<AccessSite>(fields))
     }
 
     pub(super) fn name_variable(&mut self, address: Node<'c>, name: Node<'c>) {

@@ -1,10 +1,10 @@
 //! Which values a thread computes with, and so must have been written.
 
-use cuf_abi::cpu::UNSET;
 use cuf_abi::runtime;
-use cuf_llvm_ir::inkwell::IntPredicate;
 use cuf_llvm_ir::inkwell::values::InstructionOpcode as Opcode;
-use cuf_llvm_ir::{Code, Cursor, Node, name_of};
+use cuf_llvm_ir::{Code, Node, name_of};
+
+use crate::marks::has_room_for_mark;
 
 /// The operands of an instruction that may have come from memory as they are, each after its position. A copy has none.
 pub(super) fn computed_with<'c>(code: Code<'c>, node: Node<'c>) -> Vec<(usize, Node<'c>)> {
@@ -43,19 +43,4 @@ fn unconverted(value: Node<'_>) -> Node<'_> {
         }
         _ => value,
     }
-}
-
-pub(crate) fn has_room_for_mark<'c>(code: Code<'c>, value: Node<'c>) -> bool {
-    let ty = value.ty();
-    (ty.is_float_type() || ty.is_int_type()) && [4, 8].contains(&code.footprint(ty).0)
-}
-
-pub(crate) fn has_mark<'c>(code: Code<'c>, cursor: &Cursor<'c>, value: Node<'c>) -> Node<'c> {
-    let bits = 8 * code.footprint(value.ty()).0 as u32;
-    let pattern = if value.ty().is_int_type() {
-        value
-    } else {
-        cursor.reinterpret(value, code.integer_type(bits))
-    };
-    cursor.compare(IntPredicate::EQ, pattern, code.integer(bits, UNSET >> (64 - bits)))
 }

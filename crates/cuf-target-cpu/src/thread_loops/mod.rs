@@ -94,11 +94,12 @@ pub(crate) fn define(
             let body = Body::find(code, kernel, &suffix)?;
             let round = if is_checked {
                 checking::spare_quiet_reads(code, &body);
-                let rehearsed = rehearsal::define(code, kernel, &body, &suffix, &fixed);
+                if let Some(rehearsed) = rehearsal::define(code, kernel, &body, &suffix, &fixed) {
+                    return Ok(Round::rehearsed(body, rehearsed, &fixed));
+                }
                 // Checked threads are not vectorised, but most of a tree's have nothing to do.
-                let has_idle = place > 0 && rehearsed.is_none();
-                let guards = has_idle.then(|| guards::specialise(&body, &fixed)).flatten();
-                Round::new(body, guards, None, None).with(rehearsed)
+                let guards = (place > 0).then(|| guards::specialise(&body, &fixed)).flatten();
+                Round::new(body, guards, None, None)
             } else {
                 let is_ahead = place == 0 && frame.places() > 1;
                 let fetch = is_ahead.then(|| fetching::define(code, kernel, &body)).flatten();

@@ -20,9 +20,8 @@ use self::notes::{Duty, Notes};
 use self::slopes::Slopes;
 use super::body::Body;
 use super::flow::Flow;
-use super::rows::Round;
+use super::instructions;
 use super::steady::FixedVariables;
-use super::{guards, instructions};
 use crate::entry;
 
 /// The time to compile a larger one outgrows the gain.
@@ -31,11 +30,12 @@ const MAX_INSTRUCTIONS: usize = 3000;
 /// Of a rehearsal's calls. Where it has more, the tile's own work hides their cost.
 const MOST_INLINED: usize = 96;
 
-pub(super) struct Rehearsed<'c> {
+/// `Bare` is a function, or what a driver makes of it.
+pub(super) struct Rehearsed<'c, Bare = Body<'c>> {
     /// Its span is a [`cuf_abi::cpu::Rehearsal`] with the size of the tile that is offered. It leaves
     /// there that of the part that may run bare, whose rows may be empty.
     pub rehearsal: Body<'c>,
-    pub bare: Round<'c>,
+    pub bare: Bare,
     /// The bare round for [`LANES`] threads.
     pub abreast: Option<Body<'c>>,
 }
@@ -94,8 +94,7 @@ pub(super) fn define<'c>(
     let bare = Body::find(code, kernel, &bare_suffix).ok()?;
     drop_checks(code, &bare);
     let abreast = abreast::define(code, kernel, &bare, &abreast_suffix);
-    let guards = guards::specialise(&bare, fixed);
-    Some(Rehearsed { rehearsal, bare: Round::new(bare, guards, None, None), abreast })
+    Some(Rehearsed { rehearsal, bare, abreast })
 }
 
 fn drop_checks<'c>(code: Code<'c>, round: &Body<'c>) {

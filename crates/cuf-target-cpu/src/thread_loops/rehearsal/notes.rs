@@ -12,7 +12,7 @@ use cuf_llvm_ir::{Code, Cursor, Node, inspect};
 use super::super::body::{Body, Parameter};
 use super::super::instructions;
 use super::slopes::Slopes;
-use crate::checks::values;
+use crate::marks;
 
 /// Every value that comes into the round is searched for the mark of unset memory, so none of those
 /// that it computes with need be.
@@ -204,8 +204,8 @@ impl<'a, 'c> Notes<'a, 'c> {
 
     fn require_no_mark(&self, slopes: &Slopes<'_, 'c>, value: Node<'c>) {
         let (code, cursor) = (self.code, self.cursor);
-        if values::has_room_for_mark(code, value) {
-            let has_mark = values::has_mark(code, cursor, cursor.freeze(value));
+        if marks::has_room_for_mark(code, value) {
+            let has_mark = marks::has_mark(code, cursor, cursor.freeze(value));
             cursor.require(cursor.compare(EQ, has_mark, code.integer(1, 0)), slopes.lost);
         }
     }

@@ -13,8 +13,8 @@ use super::super::frame::WORD_BYTES;
 use super::super::guards::Version;
 use super::super::hints::Hints;
 use super::super::rehearsal::{LANES, Rehearsed};
-use super::{Block, Row, Rows};
-use crate::tables;
+use super::{Block, Round, Row, Rows};
+use crate::own;
 
 /// A driver's variables for its rehearsals.
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl<'c> Rows<'_, 'c> {
     /// The device library picks the tiles.
     fn run_rehearsed(
         &self,
-        rehearsed: &Rehearsed<'c>,
+        rehearsed: &Rehearsed<'c, Round<'c>>,
         is_backwards: Node<'c>,
         Stage { rehearsal, tiling }: Stage<'c>,
     ) {
@@ -101,7 +101,7 @@ impl<'c> Rows<'_, 'c> {
             [first, cursor.resize(second, size[1].ty())]
         };
         let (planes, debt) =
-            ([code.integer(32, 0), size[2]], tables::own_variable(code, cursor.wide(0)));
+            ([code.integer(32, 0), size[2]], own::own_variable(code, cursor.wide(0)));
         cursor.count("plane", planes, 1, |plane| {
             call(builtins::BEGIN_TILES, &[tiling, debt, *width, size[1], is_backwards]);
             let [again, done] = ["tile", ""].map(|it| cursor.new_block(it));
@@ -131,7 +131,12 @@ impl<'c> Rows<'_, 'c> {
         });
     }
 
-    fn run_bare(&self, rehearsed: &Rehearsed<'c>, row: Row<'c>, [from, to]: [Node<'c>; 2]) {
+    fn run_bare(
+        &self,
+        rehearsed: &Rehearsed<'c, Round<'c>>,
+        row: Row<'c>,
+        [from, to]: [Node<'c>; 2],
+    ) {
         let rest =
             rehearsed.abreast.as_ref().map_or(from, |it| self.run_abreast(it, row, [from, to]));
         let bare = Rows::new(self.code, self.cursor, self.block, &rehearsed.bare, None);

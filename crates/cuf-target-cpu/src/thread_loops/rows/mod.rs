@@ -11,10 +11,11 @@ use cuf_llvm_ir::{Code, Cursor, Node};
 pub(super) use self::checked::Stage;
 use super::body::{self, Body};
 use super::frame::WORD_BYTES;
-use super::guards::{Guards, Version};
+use super::guards::{self, Guards, Version};
 use super::hints::Hints;
 use super::instructions;
 use super::rehearsal::Rehearsed;
+use super::steady::FixedVariables;
 use super::tallies::Tallies;
 
 pub(super) struct Round<'c> {
@@ -24,7 +25,7 @@ pub(super) struct Round<'c> {
     /// See [`super::fetching`].
     fetch: Option<Body<'c>>,
     tallies: Option<Tallies<'c>>,
-    pub rehearsed: Option<Box<Rehearsed<'c>>>,
+    pub rehearsed: Option<Box<Rehearsed<'c, Self>>>,
     pub has_calls: bool,
     /// Whether no thread touches memory that another writes, in a program that has no race.
     is_parallel: bool,
@@ -44,8 +45,14 @@ impl<'c> Round<'c> {
         Self { body, guards, fetch, tallies, rehearsed: None, has_calls, is_parallel }
     }
 
-    pub(super) fn with(self, rehearsed: Option<Rehearsed<'c>>) -> Self {
-        Self { rehearsed: rehearsed.map(Box::new), ..self }
+    pub(super) fn rehearsed(
+        body: Body<'c>,
+        Rehearsed { rehearsal, bare, abreast }: Rehearsed<'c>,
+        fixed: &FixedVariables,
+    ) -> Self {
+        let guards = guards::specialise(&bare, fixed);
+        let rehearsed = Rehearsed { rehearsal, bare: Self::new(bare, guards, None, None), abreast };
+        Self { rehearsed: Some(Box::new(rehearsed)), ..Self::new(body, None, None, None) }
     }
 }
 

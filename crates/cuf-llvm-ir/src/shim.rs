@@ -38,9 +38,9 @@ unsafe extern "C" {
     pub fn cufMayWriteMemory(instruction: *mut c_void) -> bool;
     /// Removes the attributes and the metadata that may hold only where it stood.
     pub fn cufDropPromises(instruction: *mut c_void);
-    /// Whether the program's memory is touched only where the call's operands point.
     pub fn cufFixRounding(value: *mut c_void);
     pub fn cufDropFlags(instruction: *mut c_void);
+    /// Whether the program's memory is touched only where the call's operands point.
     pub fn cufTouchesOnlyOperands(call: *mut c_void) -> bool;
     /// Whether it is a constant that holds the address of a thread-local variable.
     pub fn cufIsThreadDependent(value: *mut c_void) -> bool;

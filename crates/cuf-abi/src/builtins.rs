@@ -175,6 +175,7 @@ builtins! {
     Support on CPU {
         FREE_STORAGE = free_storage(Address);
         TRANSFER = transfer(Address, Address, Address, Address, I32);
+        INITIALISE = initialise(Address, Address, I32);
         POINT_AT = point_at(Address, Address);
     }
     Check on CPU {

@@ -31,7 +31,20 @@ typedef struct {
   Dimension dimensions[];
 } Descriptor;
 
-typedef struct DerivedType DerivedType;
+// A pointer component of a type's description, with this many words after its header.
+#define POINTER_WITH(words) struct { DESCRIPTOR_HEADER int64_t rest[words]; }
+#define TEXT struct { DESCRIPTOR_HEADER }
+
+typedef struct {
+  POINTER_WITH(5) bindings;
+  TEXT name;
+  uint64_t bytes;
+  POINTER_WITH(2) uninstantiated;
+  POINTER_WITH(3) kinds, length_kinds;
+  POINTER_WITH(5) components, procedure_components, specials;
+  uint32_t special_bits;
+  bool has_parent, needs_no_initialisation, needs_no_destruction, needs_no_finalisation, has_no_defined_assignment;
+} DerivedType;
 
 // Follows the dimensions of a derived type's descriptor.
 typedef struct {

@@ -3,7 +3,8 @@
 use cuf_abi::builtins::{self, Builtin};
 use cuf_llvm_ir::{Code, Node};
 
-const STAND_INS: [(&str, Builtin); 2] = [
+const STAND_INS: [(&str, Builtin); 3] = [
+    ("_FortranAInitialize", builtins::INITIALISE),
     ("_FortranATransfer", builtins::TRANSFER),
     ("_FortranAPointerAssociateScalar", builtins::POINT_AT),
 ];

@@ -1,9 +1,6 @@
 // Flang's run-time descriptions of derived types.
 
-// A pointer component of a description, with this many words after its header.
-#define POINTER_WITH(words) struct { DESCRIPTOR_HEADER int64_t rest[words]; }
 #define LENGTH_OF(table) ((table).base ? (table).rest[1] : 0)
-#define TEXT struct { DESCRIPTOR_HEADER }
 
 enum { GENRE_DATA = 1, GENRE_POINTER = 2, GENRE_DEVICE_POINTER = 5, GENRE_DEVICE_ALLOCATABLE = 6 };
 enum { CATEGORY_INTEGER, CATEGORY_UNSIGNED, CATEGORY_REAL, CATEGORY_COMPLEX, CATEGORY_CHARACTER, CATEGORY_LOGICAL, CATEGORY_DERIVED };
@@ -41,17 +38,6 @@ typedef struct {
   bool wants_contiguous;
   void *procedure;
 } Special;
-
-struct DerivedType {
-  POINTER_WITH(5) bindings;
-  TEXT name;
-  uint64_t bytes;
-  POINTER_WITH(2) uninstantiated;
-  POINTER_WITH(3) kinds, length_kinds;
-  POINTER_WITH(5) components, procedure_components, specials;
-  uint32_t special_bits;
-  bool has_parent, needs_no_initialisation, needs_no_destruction, needs_no_finalisation, has_no_defined_assignment;
-};
 
 // cuf-target-gpu/src/types.rs defines these two. In descriptions, it has put odd numbers for the addresses of others.
 extern const DerivedType *const BUILTIN(types)[];

@@ -7,12 +7,13 @@ use cuf_ir::dialect::fir::{Blank, Call, Derivation, Embox, Global, Load};
 use cuf_ir::{Op, Record, Side, Type, TypeKind, Unit, Use, Value, names};
 
 /// How the names start of the runtime's functions that read no type, or keep the descriptor's address.
-const BLIND: [&str; 9] = [
+const BLIND: [&str; 10] = [
     "Size",
     "Shape",
     "Lbound",
     "Ubound",
     "Is",
+    "PointerAssociateScalar",
     "PointerIsAssociated",
     "AllocatableSetBounds",
     "PointerSetBounds",

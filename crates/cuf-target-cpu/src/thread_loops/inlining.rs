@@ -18,7 +18,8 @@ use super::steady::FixedVariables;
 use super::{checking, growth, instructions, interleaving};
 use crate::lock_step::{self, Reach};
 
-const INLINING: &str = "always-inline,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))";
+/// Once LLVM knows `malloc` and `free`, it takes small temporaries off the heap.
+const INLINING: &str = "inferattrs,always-inline,cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))";
 
 /// Nothing is hoisted, since it would then have to be kept across stops.
 const TIDYING: &str = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-rotate))";

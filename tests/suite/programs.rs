@@ -31,15 +31,15 @@ fn quietly(command: &mut Command) -> Result<(), String> {
 }
 
 pub fn build(program: &Path, folder: &Path, flags: &[&str]) -> Result<(), String> {
-    build_in_order(program, folder, flags, None)
+    build_with(program, folder, flags, None)
 }
 
-/// With a seed, the passes run in an order that it picks, and every fact is rechecked after each.
-fn build_in_order(
+/// `setting` is a variable of the compiler's environment, with its value.
+pub fn build_with(
     program: &Path,
     folder: &Path,
     flags: &[&str],
-    seed: Option<u64>,
+    setting: Option<(&str, String)>,
 ) -> Result<(), String> {
     let sources = if program.is_dir() { sorted_entries(program) } else { vec![program.into()] };
     let text = std::fs::read_to_string(&sources[0]).unwrap();
@@ -48,19 +48,28 @@ fn build_in_order(
         .filter_map(|line| line.strip_prefix("! flags: "))
         .flat_map(str::split_whitespace);
     let flags = &Vec::from_iter(own.chain(flags.iter().copied()));
-    let order = seed.map(|seed| ("CUFKIT_ORDER", seed.to_string()));
     let mut link = cufc(folder, flags);
     for source in sources {
-        quietly(cufc(folder, flags).envs(order.clone()).arg("-c").arg(&source))?;
+        quietly(cufc(folder, flags).envs(setting.clone()).arg("-c").arg(&source))?;
         link.arg(source.with_extension("o").file_name().unwrap());
     }
-    quietly(&mut link)
+    quietly(link.envs(setting))
+}
+
+/// Has the passes run in an order that the seed picks, and every fact rechecked after each.
+fn order(seed: u64) -> (&'static str, String) {
+    ("CUFKIT_ORDER", seed.to_string())
 }
 
 /// The lines that it prints, which threads may give in any order.
 fn passes(program: &Path, flags: &[&str], seed: Option<u64>) -> Result<Vec<String>, String> {
     let folder = tempfile::tempdir().unwrap();
-    build_in_order(program, folder.path(), &[&["--offload-arch=cpu"], flags].concat(), seed)?;
+    build_with(
+        program,
+        folder.path(),
+        &[&["--offload-arch=cpu"], flags].concat(),
+        seed.map(order),
+    )?;
     let mut runs = Vec::new();
     // Work that is done as late as CUDA allows shows a missing wait.
     for work in ["late", "now"] {
@@ -184,6 +193,6 @@ fn every_program_builds_for_amd_in_a_random_order() {
     check_all([tests(), language_tests()].concat(), |program, seed| {
         // The first has wavefronts of 64 lanes, and the second of 32.
         let flags = ["-O2", "--offload-arch=gfx90a", "--offload-arch=gfx1030"];
-        build_in_order(program, tempfile::tempdir().unwrap().path(), &flags, Some(seed))
+        build_with(program, tempfile::tempdir().unwrap().path(), &flags, Some(order(seed)))
     });
 }

@@ -223,6 +223,7 @@ builtins! {
         ENTER_BLOCK = enter_block(Address);
         ENTER_THREAD = enter_thread(Address);
         ENTER_POSITION = enter_position(I32, I32, I32, I32);
+        VECTOR_BITS = vector_bits() -> I32;
         FETCH = fetch(Address, I64);
         FIND_PRESENT = find_present(Address, Address, Address, I32, I32);
         FIND_IN_ROW = find_in_row(Address, Address, Address, I64, I64);

@@ -13,6 +13,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -22,6 +23,12 @@ bool cufIsSpeculatable(Instruction *instruction) { return isSafeToSpeculativelyE
 bool cufMayTouchMemory(Instruction *instruction) { return instruction->mayReadOrWriteMemory(); }
 bool cufMayWriteMemory(Instruction *instruction) { return instruction->mayWriteToMemory(); }
 void cufDropPromises(Instruction *instruction) { instruction->dropUBImplyingAttrsAndMetadata(); }
+
+// Of a load or a store: what it states, or more where its address shows that.
+uint64_t cufKnownAlignment(Instruction *access) {
+  Align shown = getKnownAlignment(getLoadStorePointerOperand(access), access->getDataLayout());
+  return std::max(shown, getLoadStoreAlignment(access)).value();
+}
 
 void cufDropFlags(Instruction *instruction) { instruction->dropPoisonGeneratingAnnotations(); }
 

@@ -1,5 +1,6 @@
 // The settings of LLVM's back end that its C API lacks.
 
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
@@ -17,6 +18,11 @@ extern "C" bool cufSetLlvmOption(const char *name, const char *value) {
 // LLVM's default is the obsolete .ctors section, which nothing runs after a link by lld.
 extern "C" void cufUseInitArray(llvm::TargetMachine *machine) {
   machine->Options.UseInitArray = true;
+}
+
+// Of the processor that the function is compiled for. The list is as in `target-features`.
+extern "C" bool cufHasFeatures(llvm::TargetMachine *machine, llvm::Function *function, const char *list) {
+  return machine->getSubtargetImpl(*function)->checkFeatures(list);
 }
 
 // On x86-64, code reaches 2 GiB. Large variables go beyond all else, where any number fit.

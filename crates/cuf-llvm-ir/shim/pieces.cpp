@@ -1,6 +1,7 @@
 // Some functions of a module, as a module of their own.
 
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
@@ -84,6 +85,26 @@ Module *cufCopyPiece(Module *whole, Function *const *roots, size_t count) {
 void cufCopyFunction(Function *function, const char *name, size_t length) {
   ValueToValueMapTy copies;
   CloneFunction(function, copies)->setName(StringRef(name, length));
+}
+
+// Inlines every call that allows it, and those that this uncovers. Gives up once the function is too long.
+bool cufInlineCalls(Function *function, size_t mostInstructions) {
+  SmallVector<CallBase *> pending;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction))
+      pending.push_back(call);
+  for (size_t length = 0; !pending.empty();) {
+    CallBase *call = pending.pop_back_val();
+    Function *callee = call->getCalledFunction();
+    if (!callee || callee->isDeclaration() || call->isNoInline())
+      continue;
+    length += callee->getInstructionCount();
+    if (length > mostInstructions)
+      return false;
+    if (InlineFunctionInfo found; InlineFunction(*call, found).isSuccess())
+      append_range(pending, found.InlinedCallSites);
+  }
+  return true;
 }
 
 void cufDeleteBody(Function *function) { function->deleteBody(); }

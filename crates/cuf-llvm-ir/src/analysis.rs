@@ -64,6 +64,19 @@ impl Node<'_> {
         self.is(Opcode::Call) && unsafe { shim::cufTouchesOnlyOperands(self.raw().cast()) }
     }
 
+    /// For a load or a store, in bytes. It may be more than the instruction states.
+    pub fn known_alignment(self) -> u64 {
+        assert!(self.is(Opcode::Load) || self.is(Opcode::Store));
+        // SAFETY: it is a live instruction of one of those kinds.
+        unsafe { shim::cufKnownAlignment(self.raw().cast()) }
+    }
+
+    /// Whether its version for vectors takes this operand only as a scalar.
+    pub fn needs_scalar(self, index: usize) -> bool {
+        // SAFETY: it is a live instruction.
+        self.is_instruction() && unsafe { shim::cufNeedsScalar(self.raw().cast(), index as u32) }
+    }
+
     /// Whether it is a constant that holds the address of a thread-local variable.
     pub fn is_thread_dependent(self) -> bool {
         // SAFETY: the value is live.

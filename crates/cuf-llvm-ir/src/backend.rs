@@ -1,6 +1,6 @@
 //! Optimising and emitting.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Once, PoisonError, RwLock, RwLockReadGuard};
 use std::thread;
@@ -13,6 +13,7 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
     CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
+use inkwell::values::{AsValueRef, FunctionValue};
 
 use crate::module::contents;
 use crate::{Module, internal, shim};
@@ -93,6 +94,27 @@ impl Backend {
     pub fn run(&self, module: &mut Module<'_>, passes: &str) -> Result<(), Rejection> {
         let _held = hold_options();
         self.run_unguarded(module, passes)
+    }
+
+    /// The same for passes over one function.
+    pub fn run_on(
+        &self,
+        module: &mut Module<'_>,
+        function: &str,
+        passes: &str,
+    ) -> Result<(), Rejection> {
+        let (_held, options) = (hold_options(), PassBuilderOptions::create());
+        module.whole();
+        module.function(function)?.run_passes(passes, &self.machine, options).map_err(internal)
+    }
+
+    /// Whether the processor that a function is compiled for has all of these, such as `+avx2,+fma`.
+    pub fn has_features(&self, function: FunctionValue<'_>, list: &str) -> bool {
+        let (machine, function) = (self.machine.as_mut_ptr(), function.as_value_ref());
+        // SAFETY: both are live, and the list is only read.
+        CString::new(list).is_ok_and(|list| unsafe {
+            shim::cufHasFeatures(machine.cast(), function.cast(), list.as_ptr())
+        })
     }
 
     fn run_unguarded(&self, module: &mut Module<'_>, passes: &str) -> Result<(), Rejection> {

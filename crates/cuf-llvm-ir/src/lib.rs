@@ -22,7 +22,7 @@ mod shim;
 mod uses;
 
 pub use backend::{Backend, Compiled, hold_options, initialize};
-pub use cursor::Cursor;
+pub use cursor::{Cursor, vector_type};
 pub use data::Fields;
 pub use inkwell;
 pub use module::{Code, Module, add_attribute, attribute, internal, name_of, remove_attribute};

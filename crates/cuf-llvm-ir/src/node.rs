@@ -213,6 +213,12 @@ impl<'c> Node<'c> {
         self.instruction().is_some_and(|it| it.get_volatile().unwrap_or(false))
     }
 
+    /// Of a load, a store or a stack slot.
+    pub fn set_alignment(self, bytes: u64) {
+        let instruction = self.instruction().expect("it is an instruction");
+        instruction.set_alignment(bytes as u32).expect("it can have that one");
+    }
+
     /// Of a load or a store.
     pub fn drop_volatile(self) {
         assert!(self.is(InstructionOpcode::Load) || self.is(InstructionOpcode::Store));

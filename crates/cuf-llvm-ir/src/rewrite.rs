@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use cuf_diagnostics::Rejection;
 use inkwell::llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMLinkage, LLVMTypeKind, core as sys};
 use inkwell::values::{AsValueRef, FunctionValue, GlobalValue, InstructionOpcode};
@@ -24,6 +25,19 @@ pub fn copy_function(function: FunctionValue<'_>, name: &str) {
             name.len(),
         )
     }
+}
+
+/// Inlines all that the function calls, but what asks not to be. False, with the work half done, if that
+/// would add more than so many instructions, as recursion always would.
+pub fn inline_calls(
+    module: &mut Module<'_>,
+    function: &str,
+    most_instructions: usize,
+) -> Result<bool, Rejection> {
+    module.whole();
+    let function = module.function(function)?.as_value_ref();
+    // SAFETY: the function is live, and no handle into the module is lent out.
+    Ok(unsafe { crate::shim::cufInlineCalls(function.cast(), most_instructions) })
 }
 
 /// Defines a variable, with no first value.

@@ -15,6 +15,31 @@ unsafe extern "C" {
     pub fn cufPutLargeDataFar(module: *mut c_void);
     pub fn cufUseInitArray(machine: *mut c_void);
 
+    pub fn cufHasFeatures(machine: *mut c_void, function: *mut c_void, list: *const c_char)
+    -> bool;
+
+    pub fn cufSplat(builder: *mut c_void, value: *mut c_void, lanes: u32) -> *mut c_void;
+    pub fn cufNeedsScalar(instruction: *mut c_void, index: u32) -> bool;
+    pub fn cufWiden(
+        builder: *mut c_void,
+        scalar: *mut c_void,
+        operands: *const *mut c_void,
+        count: usize,
+        lanes: u32,
+    ) -> *mut c_void;
+    pub fn cufGather(
+        builder: *mut c_void,
+        ty: *mut c_void,
+        addresses: *mut c_void,
+        mask: *mut c_void,
+    ) -> *mut c_void;
+    pub fn cufScatter(
+        builder: *mut c_void,
+        values: *mut c_void,
+        addresses: *mut c_void,
+        mask: *mut c_void,
+    );
+
     pub fn cufKeepOnlyLines(module: *mut c_void, as_directives: bool);
     pub fn cufShareLines(call: *mut c_void);
 
@@ -31,9 +56,11 @@ unsafe extern "C" {
     pub fn cufCopyPiece(whole: *mut c_void, roots: *const *mut c_void, count: usize)
     -> *mut c_void;
     pub fn cufCopyFunction(function: *mut c_void, name: *const c_char, length: usize);
+    pub fn cufInlineCalls(function: *mut c_void, most_instructions: usize) -> bool;
     pub fn cufDeleteBody(function: *mut c_void);
     pub fn cufIsAddressTaken(function: *mut c_void) -> bool;
     pub fn cufWritePlainly(atomic: *mut c_void);
+    pub fn cufKnownAlignment(access: *mut c_void) -> u64;
     pub fn cufMayTouchMemory(instruction: *mut c_void) -> bool;
     pub fn cufMayWriteMemory(instruction: *mut c_void) -> bool;
     /// Removes the attributes and the metadata that may hold only where it stood.

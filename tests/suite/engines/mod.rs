@@ -5,11 +5,12 @@ mod meetings;
 mod memory;
 mod program;
 mod statements;
+mod walks;
 
 use std::path::Path;
 use std::process::Command;
 
-use crate::programs::{build, other_compiler};
+use crate::programs::{build, build_with, other_compiler};
 use crate::{kept_for_gpu, run, seeds};
 
 #[test]
@@ -52,6 +53,18 @@ fn compare(seed: u64, folder: &Path) -> Result<(), String> {
         Err(problem) => Some(format!("{engine} failed: {}", problem.lines().last().unwrap())),
     };
     let mut differences: Vec<_> = [loops, "reference"].into_iter().filter_map(difference).collect();
+
+    // Wherever they can be, of either width, and chosen as the program runs or by its flags.
+    let vectors =
+        ["-march=x86-64", "-march=native", "-mprefer-vector-width=256"][seed as usize % 3];
+    let always = Some(("CUFKIT_GANGS", "always".into()));
+    build_with(&source, folder, &["--offload-arch=cpu", "-O2", vectors], always)?;
+    differences.extend(difference(loops).map(|it| format!("in gangs, {it}")));
+    let program = std::fs::read(folder.join("a.out")).unwrap();
+    if other_compiler().is_none() && !program.windows(5).any(|it| it == b".gang") {
+        differences.push("it has no gang".into());
+    }
+
     build(&source, folder, &["-O2", "-gpu=check"])?;
     differences.extend(difference("loops").map(|it| format!("under the checks, {it}")));
     if differences.is_empty() { Ok(()) } else { Err(differences.join(", and ")) }

@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::statements::{Generator, Reach};
 
-const KERNELS: usize = 6;
+/// The last has little but loops in which threads go their own ways.
+const KERNELS: usize = 7;
 /// The bounds of a loop of three iterations.
 const SIZES: &str = "3, 699, 347";
 pub const LAUNCHES: usize = KERNELS * SHAPES.len() * 3;
@@ -23,6 +24,12 @@ const MODULE: &str = "module m
     use cooperative_groups
     type settings
       integer :: unused, dial
+    end type
+    type mixed
+      integer(8) :: wide
+      integer :: words(3)
+      integer(2) :: short
+      logical(1) :: is_odd
     end type
     integer, parameter :: far = 1000000000
     integer, constant :: limit = 45
@@ -58,6 +65,15 @@ const MODULE: &str = "module m
       integer, value :: number
       element = list(number)
     end function
+    attributes(device) function steps_to_one(start) result(taken)
+      integer, value :: start
+      integer :: taken(2)
+      taken = [0, start]
+      do while (taken(2) > 1)
+        if (taken(1) > 9) return
+        taken = [taken(1) + 1, merge(taken(2) / 2, 3 * taken(2) + 1, mod(taken(2), 2) == 0)]
+      end do
+    end function
     attributes(device) integer function place()
       place = (blockIdx%x - 1) * blockDim%x + threadIdx%x
     end function
@@ -74,6 +90,9 @@ const KERNEL_START: &str =
     "(out, pairs, table, cells_dummy, dial_dummy, dials_dummy, record_dummy, n, high, absent)
     integer :: out(*), pairs(2, *), own(4), a, b, u, t, threads, old, row, remote(256)
     pointer(address, remote)
+    real(8) :: trail(6)
+    integer(1) :: marks(5)
+    type(mixed) :: held(2)
     integer, intent(in) :: table(:)
     integer, target :: cells_dummy(:), dial_dummy, dials_dummy(:)
     type(settings), target :: record_dummy
@@ -86,6 +105,7 @@ const KERNEL_START: &str =
     k = (blockIdx%z - 1) * blockDim%z + threadIdx%z
     me = i + blockDim%x * gridDim%x * (j - 1 + blockDim%y * gridDim%y * (k - 1))
     a = i; b = j; u = iand(n, 7); own = 5
+    trail = 2; marks = 1; held(1) = mixed(3, 4, 5, .false.); held(2) = held(1)
     pairs(1, me) = i; pairs(2, me) = pairs(iand(n, 1) + 1, me) + j\n";
 
 const BLOCK_START: &str = "threads = blockDim%x * blockDim%y * blockDim%z
@@ -94,6 +114,7 @@ const BLOCK_START: &str = "threads = blockDim%x * blockDim%y * blockDim%z
     call syncthreads()\n";
 
 const KERNEL_END: &str = "out(me) = out(me) + a + 3 * b + own(2) + pairs(1, me) - pairs(2, me)
+    out(me) = out(me) + int(trail(3)) + marks(2) + held(1)%words(2) + held(2)%short
     end subroutine\n";
 
 /// Each `target` dummy and each pointer is a module variable under another name. The table has gaps in some launches.
@@ -140,7 +161,7 @@ pub fn text(seed: u64) -> String {
     for number in 0..KERNELS {
         let reach = [Reach::Grid, Reach::Block, Reach::OnlyBlock][number % 3];
         let start = if reach == Reach::Grid { "" } else { BLOCK_START };
-        let statements = Generator::kernel(random.fork(), reach);
+        let statements = Generator::kernel(random.fork(), reach, number + 1 == KERNELS);
         let kind = if statements.contains("this_grid") { "grid_global" } else { "global" };
         let (cluster, grid) = match reach {
             _ if statements.contains("this_cluster") => ("cluster_dims(2, 1, 1)", "4"),

@@ -26,6 +26,7 @@ enum Topic {
     Grids,
     Clusters,
     Columns,
+    Walks,
     Cells,
     Dials,
     Calls,
@@ -43,20 +44,25 @@ pub struct Generator {
     /// A kernel has only some, since a loop or an atomic turns off much of what is to be tested.
     topics: Vec<Topic>,
     statements_left: u32,
+    /// How many loops have names so far.
+    pub(super) named_loops: u32,
     text: String,
 }
 
 const DEEPEST: u32 = 3;
 
 impl Generator {
-    pub fn kernel(mut random: Rng, reach: Reach) -> String {
+    pub fn kernel(mut random: Rng, reach: Reach, only_walks: bool) -> String {
         use Topic::*;
         let mut topics = vec![
             Branches, Branches, Loops, Loops, Returns, Barriers, Warps, Cells, Dials, Calls,
-            Atomics, Traps, Columns,
+            Atomics, Traps, Columns, Walks,
         ];
         topics.retain(|_| random.bool());
         topics.push(Arithmetic);
+        if only_walks {
+            topics = vec![Walks, Walks, Branches, Returns];
+        }
         if reach == Reach::Block && !topics.contains(&Returns) && random.bool() {
             topics.extend(if random.bool() { &[Grids][..] } else { &[Clusters; 3] });
         }
@@ -68,8 +74,12 @@ impl Generator {
             may_lock: !topics.contains(&Warps),
             topics,
             statements_left: 20,
+            named_loops: 0,
             text: String::new(),
         };
+        if only_walks {
+            generator.text = generator.walk() + "\n";
+        }
         (0..3).for_each(|_| generator.statements(0, reach != Reach::Grid));
         generator.text
     }
@@ -88,6 +98,7 @@ impl Generator {
                 // Only the top of a kernel is sure to be the same for both blocks.
                 Topic::Clusters if depth == 0 => self.across_cluster(),
                 Topic::Columns => self.column_sum(),
+                Topic::Walks => self.walk(),
                 Topic::Cells => self.cell_access(),
                 Topic::Dials if self.reach != Reach::OnlyBlock => self.dials_of_one_thread(),
                 Topic::Dials if together => self.dials_between_barriers(),

@@ -84,3 +84,12 @@ void BUILTIN(fetch)(const char *start, uint64_t bytes) {
   _Pragma("clang loop unroll(disable)") for (uint64_t offset = 0; offset < bytes; offset += LINE_BYTES)
     __builtin_prefetch(start + offset, READING, NEAREST);
 }
+
+// Of the widest gang that this processor can run, or 0. The features are those of thread_loops/gangs/processors.rs.
+int32_t BUILTIN(vector_bits)(void) {
+#define HAS __builtin_cpu_supports
+  if (!(HAS("avx2") && HAS("bmi")))
+    return 0;
+  return HAS("avx512f") && HAS("avx512vl") && HAS("avx512dq") && HAS("avx512bw") ? 512 : 256;
+#undef HAS
+}

@@ -2,6 +2,7 @@
 
 mod calls;
 mod control;
+mod vectors;
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::builder::Builder;
@@ -14,6 +15,7 @@ use inkwell::values::{
     AggregateValueEnum, AsValueRef, BasicValueEnum, FunctionValue, InstructionOpcode,
 };
 
+pub use self::vectors::vector_type;
 use crate::{Code, Node};
 
 pub struct Cursor<'c> {
@@ -85,8 +87,7 @@ impl<'c> Cursor<'c> {
     ) -> Node<'c> {
         let slots = self.builder.build_array_alloca(ty, count.value().into_int_value(), "");
         let slots = Node::of(slots.expect(PLACED));
-        let instruction = slots.instruction().expect(PLACED);
-        instruction.set_alignment(alignment as u32).expect("it is a power of two");
+        slots.set_alignment(alignment);
         slots
     }
 
@@ -178,12 +179,14 @@ impl<'c> Cursor<'c> {
         )
     }
 
-    /// So many bytes further, which may be outside the object.
+    /// So many bytes further, which may be outside the object. A vector of distances gives one of addresses.
     pub fn displace(&self, base: Node<'c>, bytes: Node<'c>) -> Node<'c> {
-        let (base, bytes) = (base.value().into_pointer_value(), bytes.value().into_int_value());
-        // SAFETY: one index is valid for any type.
-        let moved = unsafe { self.builder.build_gep(self.context.i8_type(), base, &[bytes], "") };
-        Node::of(moved.expect(PLACED))
+        assert!(base.ty().is_pointer_type());
+        let (builder, byte) = (self.builder.as_mut_ptr(), self.context.i8_type().as_type_ref());
+        // SAFETY: all are live, and one index is valid for any type.
+        Node::new(unsafe {
+            sys::LLVMBuildGEP2(builder, byte, base.raw(), &mut bytes.raw(), 1, c"".as_ptr())
+        })
     }
 
     /// Instructions for a thread-local variable, or for a constant offset from one.
@@ -236,9 +239,11 @@ impl<'c> Cursor<'c> {
     }
 
     pub fn compare(&self, predicate: IntPredicate, left: Node<'c>, right: Node<'c>) -> Node<'c> {
-        assert!(
-            left.ty() == right.ty() && (left.ty().is_int_type() || left.ty().is_pointer_type())
-        );
+        let ty = match left.ty() {
+            BasicTypeEnum::VectorType(vector) => vector.get_element_type(),
+            scalar => scalar,
+        };
+        assert!(left.ty() == right.ty() && (ty.is_int_type() || ty.is_pointer_type()));
         let (builder, name) = (self.builder.as_mut_ptr(), c"".as_ptr());
         // SAFETY: both are live, and of one type that can be compared.
         Node::new(unsafe {
@@ -270,12 +275,15 @@ impl<'c> Cursor<'c> {
         self.integer(self.context.i64_type().into(), value as u64)
     }
 
-    /// Between an integer and a scalar that is no wider, keeping the bits.
+    /// Between an integer and a scalar that is no wider, keeping the bits; or from a vector of addresses to one of integers.
     pub fn reinterpret(&self, value: Node<'c>, to: BasicTypeEnum<'c>) -> Node<'c> {
         let (builder, raw, ty) =
             (self.builder.as_mut_ptr(), value.value().as_value_ref(), to.as_type_ref());
         let opcode = match (value.value().get_type(), to) {
             (BasicTypeEnum::PointerType(_), _) => LLVMOpcode::LLVMPtrToInt,
+            (BasicTypeEnum::VectorType(from), _) if from.get_element_type().is_pointer_type() => {
+                LLVMOpcode::LLVMPtrToInt
+            }
             (_, BasicTypeEnum::PointerType(_)) => LLVMOpcode::LLVMIntToPtr,
             (BasicTypeEnum::IntType(from), BasicTypeEnum::IntType(to)) => {
                 if from.get_bit_width() < to.get_bit_width() {
@@ -290,6 +298,12 @@ impl<'c> Cursor<'c> {
         Node::of(unsafe {
             BasicValueEnum::new(sys::LLVMBuildCast(builder, opcode, raw, ty, c"".as_ptr()))
         })
+    }
+
+    /// What may stand for any value of the type, and must not be used.
+    pub fn poison(&self, ty: BasicTypeEnum<'c>) -> Node<'c> {
+        // SAFETY: the type is live.
+        Node::new(unsafe { sys::LLVMGetPoison(ty.as_type_ref()) })
     }
 
     /// Some value in place of one that may be poison.

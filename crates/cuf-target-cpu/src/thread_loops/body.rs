@@ -152,6 +152,11 @@ impl<'c> Body<'c> {
         THREAD_INDEX.map(|axis| self.register(axis))
     }
 
+    /// The parameters that grow by one from each thread of a row to the next.
+    pub(super) fn places_in_row(&self) -> [Node<'c>; 2] {
+        [self.register(builtins::THREAD_X), self.parameter(Parameter::Thread)]
+    }
+
     pub(super) fn is_shared_memory(&self, address: Node<'c>) -> bool {
         let base = address.base_address();
         base.is_thread_dependent() || base == self.dynamic_shared

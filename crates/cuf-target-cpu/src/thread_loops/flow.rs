@@ -58,6 +58,20 @@ impl<'c> Flow<'c> {
         self.numbers.get(&node.block()?).copied()
     }
 
+    pub(super) fn number(&self, block: BasicBlock<'c>) -> usize {
+        self.numbers[&block]
+    }
+
+    /// The outermost first.
+    pub(super) fn loops_around(&self, block: usize) -> impl Iterator<Item = &Loop> {
+        self.loops.iter().filter(move |it| it.holds[block])
+    }
+
+    /// Sorts what is in the loops around `block` so that each loop's members are together, and there by `within`.
+    pub(super) fn rank(&self, block: usize, within: usize) -> Vec<usize> {
+        self.loops_around(block).map(|it| it.header).chain([within]).collect()
+    }
+
     pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'c>> {
         self.blocks.iter().copied().flat_map(node::nodes)
     }
@@ -100,7 +114,7 @@ impl<'c> Flow<'c> {
     /// The blocks that can follow this one before any loop around it goes round again. A way out of
     /// such a loop counts as following.
     pub(super) fn onward_from(&self, start: usize) -> Vec<bool> {
-        let around = Vec::from_iter(self.loops.iter().filter(|it| it.holds[start]));
+        let around = Vec::from_iter(self.loops_around(start));
         let mut onward = vec![false; self.blocks.len()];
         onward[start] = true;
         for block in 0..self.blocks.len() {

@@ -69,20 +69,21 @@ pub(super) struct Local<'c> {
     bytes: u64,
 }
 
+/// The room that each thread's copy of a stack slot takes, and its alignment. `None` if that is large, or the size varies.
+pub(super) fn footprint<'c>(code: Code<'c>, slot: Node<'c>) -> Option<(u64, u64)> {
+    let instruction = slot.instruction()?;
+    let (size, _) = code.footprint(instruction.get_allocated_type().ok()?);
+    let alignment =
+        Some(u64::from(instruction.get_alignment().ok()?)).filter(|&it| it <= ALIGNMENT)?;
+    let bytes = size.checked_mul(slot.operands()[0].as_integer()? as u64)?;
+    Some((bytes.min(MAX_BYTES).next_multiple_of(alignment), alignment))
+}
+
 /// `None` if they cannot go in a frame.
 pub(super) fn locals<'c>(code: Code<'c>, body: &Body<'c>) -> Option<Vec<Local<'c>>> {
     let local = |slot: Node<'c>| {
-        let instruction = slot.instruction()?;
-        let (size, _) = code.footprint(instruction.get_allocated_type().ok()?);
-        let alignment =
-            Some(u64::from(instruction.get_alignment().ok()?)).filter(|&it| it <= ALIGNMENT)?;
-        let count = slot.operands()[0]
-            .as_integer()
-            .filter(|_| slot.block() == body.function.get_first_basic_block())?;
-        Some(Local {
-            slot,
-            bytes: size.checked_mul(count as u64)?.next_multiple_of(alignment).min(MAX_BYTES),
-        })
+        let is_lasting = slot.block() == body.function.get_first_basic_block();
+        Some(Local { slot, bytes: footprint(code, slot).filter(|_| is_lasting)?.0 })
     };
     let locals = body
         .nodes()

@@ -230,7 +230,7 @@ fn wanted_outcomes<'c>(round: &Body<'c>, flow: &Flow<'c>) -> Vec<Wanted<'c>> {
 }
 
 /// The parts of an `and`, with true, or of an `or`, with false.
-fn joined(condition: Node<'_>) -> Option<([Node<'_>; 2], bool)> {
+pub(super) fn joined(condition: Node<'_>) -> Option<([Node<'_>; 2], bool)> {
     match (condition.opcode()?, &condition.operands()[..]) {
         (opcode @ (Opcode::And | Opcode::Or), &[left, right]) => {
             Some(([left, right], opcode == Opcode::And))

@@ -4,6 +4,8 @@
 //! *stops*: where a thread waits for its block or its warp, and the headers of loops in which threads should move together. A *driver* runs
 //! every thread from one stop to the next, which is a *round*, and what a thread needs afterwards waits in a *frame*.
 //!
+//! A round that has loops of its own is vectorised here, as [`gangs`].
+//!
 //! A kernel that this cannot take runs on fibers, for a [`Refusal`].
 
 mod affine;
@@ -17,6 +19,7 @@ mod fetching;
 mod flow;
 mod frame;
 mod fusion;
+mod gangs;
 mod growth;
 mod guards;
 mod hints;
@@ -51,6 +54,7 @@ pub(crate) use self::driver::driver_of;
 use self::flow::Flow;
 use self::frame::Frame;
 use self::fusion::Multiplier;
+use self::gangs::Policy;
 pub(crate) use self::inlining::allow_inlining;
 use self::refusals::Refusal;
 use self::rows::Round;
@@ -77,6 +81,15 @@ pub(crate) fn define(
     inlining::make_bodies(program, reach, backend)?;
     let cuttings = make_rounds(program)?;
     backend.run(&mut program.code, rounds::TIDYING)?;
+    let policy = Policy::of(program.settings)?;
+    for (kernel, cutting) in
+        program.kernels.iter().zip(&cuttings).filter(|_| policy != Policy::Never)
+    {
+        let places = cutting.as_ref().map_or(0, |it| it.frame.places());
+        for suffix in (0..places).map(rounds::suffix) {
+            gangs::flatten(&mut program.code, backend, &kernel.name, &suffix)?;
+        }
+    }
     tools.keep("rounds.ll", || program.code.to_text())?;
 
     let (code, is_checked, mut refused) = (&program.code, program.settings.is_checked, Vec::new());
@@ -105,7 +118,8 @@ pub(crate) fn define(
                 let fetch = is_ahead.then(|| fetching::define(code, kernel, &body)).flatten();
                 let tallies = tallies::take(code, kernel, &body, &suffix);
                 let guards = guards::specialise(&body, &fixed);
-                Round::new(body, guards, fetch, tallies)
+                let gangs = gangs::define(code, backend, kernel, &suffix, policy);
+                Round::new(body, guards, fetch, tallies).with_gangs(gangs)
             };
             is_alone.then(|| rounds::drop_shared_atomics(code, &round.body));
             Ok(round)

@@ -46,10 +46,7 @@ pub(super) fn find<'c>(
     let headers = headed.map(|it| (None, it.header, usize::MAX));
     let mut stops: Vec<_> =
         calls.iter().map(|&(call, block)| (Some(call), block, block)).chain(headers).collect();
-    stops.sort_by_cached_key(|&(_, block, last)| {
-        let around = flow.loops.iter().filter(|it| it.holds[block]).map(|it| it.header);
-        around.chain([last]).collect::<Vec<_>>()
-    });
+    stops.sort_by_cached_key(|&(_, block, last)| flow.rank(block, last));
     let stop = |(call, block, _)| Stop {
         call,
         block,

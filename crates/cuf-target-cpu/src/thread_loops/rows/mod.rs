@@ -1,6 +1,7 @@
 //! The loops that take every thread of a block through one round.
 
 mod checked;
+mod gangs;
 
 use cuf_abi::builtins;
 use cuf_llvm_ir::inkwell::IntPredicate::{EQ, SGE, SGT, SLE, SLT};
@@ -11,6 +12,7 @@ use cuf_llvm_ir::{Code, Cursor, Node};
 pub(super) use self::checked::Stage;
 use super::body::{self, Body};
 use super::frame::WORD_BYTES;
+use super::gangs::Gang;
 use super::guards::{self, Guards, Version};
 use super::hints::Hints;
 use super::instructions;
@@ -26,6 +28,7 @@ pub(super) struct Round<'c> {
     fetch: Option<Body<'c>>,
     tallies: Option<Tallies<'c>>,
     pub rehearsed: Option<Box<Rehearsed<'c, Self>>>,
+    gangs: Vec<Gang<'c>>,
     pub has_calls: bool,
     /// Whether no thread touches memory that another writes, in a program that has no race.
     is_parallel: bool,
@@ -42,7 +45,12 @@ impl<'c> Round<'c> {
         // Threads pass data on by signals, and take turns with one copy of any local not in a frame.
         let is_parallel =
             !has_calls && !body.nodes().any(|node| node.is_signal() || node.is(Opcode::Alloca));
-        Self { body, guards, fetch, tallies, rehearsed: None, has_calls, is_parallel }
+        let (rehearsed, gangs) = (None, Vec::new());
+        Self { body, guards, fetch, tallies, rehearsed, gangs, has_calls, is_parallel }
+    }
+
+    pub(super) fn with_gangs(self, gangs: Vec<Gang<'c>>) -> Self {
+        Self { gangs, ..self }
     }
 
     pub(super) fn rehearsed(
@@ -114,7 +122,10 @@ impl<'a, 'c> Rows<'a, 'c> {
     }
 
     pub(super) fn run(&self) {
-        self.each_plane(|row| self.run_part(row, self.window(row)));
+        self.each_plane(|row| {
+            let part = self.window(row);
+            self.in_gangs(row, part.0, || self.run_part(row, part));
+        });
     }
 
     /// The part is as [`Self::window`] gives one.
@@ -149,7 +160,10 @@ impl<'a, 'c> Rows<'a, 'c> {
 
     /// With the least code.
     pub(super) fn run_plainly(&self) {
-        self.each_plane(|row| self.stretch(row, Version::General, self.window(row).0, Hints::Rare));
+        self.each_plane(|row| {
+            let bounds = self.window(row).0;
+            self.in_gangs(row, bounds, || self.stretch(row, Version::General, bounds, Hints::Rare));
+        });
     }
 
     fn each_plane(&self, run: impl FnOnce(Row<'c>)) {

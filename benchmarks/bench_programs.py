@@ -49,6 +49,8 @@ SIZES_AND_TARGETS: dict[str, tuple[int, float]] = {
     "barriers/matmul": (1000, BARRIER_TARGET),
     "barriers/reduction": (2 * VECTOR, BARRIER_TARGET),
     "barriers/transpose": (4000, BARRIER_TARGET),
+    "loops/mandelbrot": (1000, NO_BARRIER_TARGET),
+    "loops/n_body": (6000, BARRIER_TARGET),
     "warps/histogram": (VECTOR, 1.5),
     "warps/volatile_tail": (2 * VECTOR, WARP_TARGET),
     "warps/warp_dot": (VECTOR, WARP_TARGET),

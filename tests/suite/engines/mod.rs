@@ -55,10 +55,10 @@ fn compare(seed: u64, folder: &Path) -> Result<(), String> {
     let mut differences: Vec<_> = [loops, "reference"].into_iter().filter_map(difference).collect();
 
     // Wherever they can be, of either width, and chosen as the program runs or by its flags.
-    let vectors =
-        ["-march=x86-64", "-march=native", "-mprefer-vector-width=256"][seed as usize % 3];
+    let narrow = ["-Xflang", "-mprefer-vector-width=256"];
+    let vectors = [&[][..], &narrow, &["-march=native"]][seed as usize % 3];
     let always = Some(("CUFKIT_GANGS", "always".into()));
-    build_with(&source, folder, &["--offload-arch=cpu", "-O2", vectors], always)?;
+    build_with(&source, folder, &[&["--offload-arch=cpu", "-O2"], vectors].concat(), always)?;
     differences.extend(difference(loops).map(|it| format!("in gangs, {it}")));
     let program = std::fs::read(folder.join("a.out")).unwrap();
     if other_compiler().is_none() && !program.windows(5).any(|it| it == b".gang") {

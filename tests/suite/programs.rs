@@ -115,7 +115,8 @@ pub fn all_tests() -> Vec<PathBuf> {
 
 /// With no arguments, each runs once at a small size.
 fn benchmarks() -> Vec<PathBuf> {
-    let kinds = ["barriers", "libraries", "loops", "overheads", "polybench", "stream", "warps"].into_iter();
+    let kinds =
+        ["barriers", "libraries", "loops", "overheads", "polybench", "stream", "warps"].into_iter();
     kinds.flat_map(|kind| sorted_entries(&root().join("benchmarks/programs").join(kind))).collect()
 }
 

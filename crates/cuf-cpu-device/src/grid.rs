@@ -11,7 +11,7 @@ use crate::ending;
 use crate::launch::{Launch, index_of};
 use crate::settings::{ENGINE, Engine, THREADS};
 use crate::workspace::Workspace;
-use crate::{devices, illegal_access, image, pool, queue};
+use crate::{devices, image, pool, queue, signals};
 
 /// Enough to even out blocks of unequal cost, and few enough that claiming them is free.
 const CHUNKS_PER_THREAD: u64 = 8;
@@ -47,8 +47,7 @@ impl Launch {
     /// As for [`Self::run`].
     pub unsafe fn run_blocks(&self, numbers: Range<u64>, workspace: &mut Workspace) {
         // SAFETY: the caller's promise.
-        let run =
-            || illegal_access::during(self.kernel, || unsafe { self.run_each(numbers, workspace) });
+        let run = || signals::during(self.kernel, || unsafe { self.run_each(numbers, workspace) });
         devices::as_current(self.device, || queue::as_kernel(run));
     }
 

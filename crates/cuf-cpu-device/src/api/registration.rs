@@ -119,7 +119,7 @@ pub extern "C" fn __cudaInitModule(module: ModuleHandle) -> c_char {
 /// No other thread is running Fortran yet.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cufkitCpuEnableChecks() {
-    if crate::pages::start_guarding(crate::illegal_access::catch) {
+    if crate::pages::start_guarding(crate::signals::catch) {
         cuf_runtime::report_shapes_to(crate::checks::report_shapes);
         crate::checks::watch_host();
         // SAFETY: the caller's promise.

@@ -1,5 +1,5 @@
-//! Turns a kernel's segmentation fault into a message, and hands the checks theirs. Any other fault
-//! goes to the handler that was there before.
+//! Turns a kernel's segmentation fault or division by zero into a message, and hands the checks their faults. Any
+//! other goes to the handler that was there before.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -13,8 +13,10 @@ use cuf_abi::cpu::Kernel;
 use crate::stack::{self, STACK_BYTES};
 use crate::{checks, ending, image};
 
-/// Looking whether another library has taken the signal costs a system call.
+/// Looking whether another library has taken a signal costs a system call.
 const LAUNCHES_BETWEEN_LOOKS: u32 = 64;
+
+type Detailed = extern "C" fn(i32, &libc::siginfo_t, *mut c_void);
 
 /// A handler that ours replaced. The list only grows, so a signal can read it at any moment.
 struct Replaced {
@@ -22,7 +24,10 @@ struct Replaced {
     earlier: *const Replaced,
 }
 
-static REPLACED: AtomicPtr<Replaced> = AtomicPtr::new(null_mut());
+fn replaced_for(signal: i32) -> &'static AtomicPtr<Replaced> {
+    static LISTS: [AtomicPtr<Replaced>; 2] = [const { AtomicPtr::new(null_mut()) }; 2];
+    &LISTS[usize::from(signal == libc::SIGFPE)]
+}
 
 /// A fault that has been handed on, and may be handed back by a handler that had replaced ours.
 #[derive(Clone, Copy)]
@@ -48,24 +53,39 @@ pub fn during(kernel: &'static Kernel, run: impl FnOnce()) {
     RUNNING.set(None);
 }
 
-/// Installs the handler, again if it has been replaced, and gives this thread a stack for it.
+/// Installs the handlers, again if they have been replaced, and gives this thread a stack for them.
 pub fn catch() {
     static TURN: Mutex<()> = Mutex::new(());
 
     stack::give_signals_a_stack();
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    // SAFETY: all zeros are an action with no flags, and the handler has `SA_SIGINFO`'s signature.
-    unsafe {
-        let [mut ours, mut action]: [libc::sigaction; 2] = std::mem::zeroed();
-        ours.sa_sigaction = on_fault as *const () as usize;
-        ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        libc::sigaction(libc::SIGSEGV, null(), &mut action);
-        if action.sa_sigaction != ours.sa_sigaction {
-            let replaced = Replaced { action, earlier: REPLACED.load(Acquire) };
-            REPLACED.store(Box::into_raw(Box::new(replaced)), Release);
-            libc::sigaction(libc::SIGSEGV, &ours, null_mut());
+    for (signal, handler) in [(libc::SIGSEGV, on_fault as Detailed), (libc::SIGFPE, on_arithmetic)]
+    {
+        // SAFETY: all zeros are an action with no flags, and the handler has `SA_SIGINFO`'s signature.
+        unsafe {
+            let [mut ours, mut action]: [libc::sigaction; 2] = std::mem::zeroed();
+            ours.sa_sigaction = handler as usize;
+            ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            libc::sigaction(signal, null(), &mut action);
+            if action.sa_sigaction != ours.sa_sigaction {
+                let replaced = Replaced { action, earlier: replaced_for(signal).load(Acquire) };
+                replaced_for(signal).store(Box::into_raw(Box::new(replaced)), Release);
+                libc::sigaction(signal, &ours, null_mut());
+            }
         }
     }
+}
+
+/// A kernel's reals never [trap](crate::traps). A GPU would go on, with a value of no meaning.
+extern "C" fn on_arithmetic(signal: i32, details: &libc::siginfo_t, context: *mut c_void) {
+    if let Some(kernel) = RUNNING.get().filter(|_| details.si_code > 0) {
+        // SAFETY: the label is an image's.
+        let kernel = unsafe { image::label(kernel.label) };
+        ending::stop_from_signal(format_args!(
+            "{kernel} divided an integer by zero, or the most negative one by -1"
+        ));
+    }
+    hand_on(signal, details, context);
 }
 
 /// On return the access is tried again. Outside `-gpu=check` this takes no lock and allocates nothing.
@@ -107,13 +127,13 @@ fn excuse(address: usize, context: *mut c_void) -> bool {
 
 fn hand_on(signal: i32, details: &libc::siginfo_t, context: *mut c_void) {
     type Plain = extern "C" fn(i32);
-    type Detailed = extern "C" fn(i32, &libc::siginfo_t, *mut c_void);
 
     let frame = ptr::from_ref(&signal).addr();
     let outer = HANDOVER.get().filter(|outer| outer.context == context && frame < outer.frame);
     // SAFETY: the list is never freed.
-    let replaced =
-        unsafe { outer.map_or(REPLACED.load(Acquire).cast_const(), |it| it.next).as_ref() };
+    let replaced = unsafe {
+        outer.map_or(replaced_for(signal).load(Acquire).cast_const(), |it| it.next).as_ref()
+    };
     // SAFETY: each handler is called as its flags say, and the rest only ends the process.
     unsafe {
         match replaced

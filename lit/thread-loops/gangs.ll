@@ -3,7 +3,8 @@
 ; RUN: FileCheck %s < %t
 ; RUN: FileCheck %s --check-prefix=LOCALS < %t
 
-; What the lanes agree on stays a scalar. An idle lane divides by 1, and nothing is fused that one thread would not fuse.
+; What the lanes agree on stays a scalar. An idle lane's reals start each turn anew, and it divides by 1.
+; Nothing is fused that one thread would not fuse.
 ; CHECK-LABEL: define internal void @pulls.round0.gang16(
 ; CHECK:       load float, ptr
 ; CHECK:       fmul <16 x float>
@@ -11,6 +12,7 @@
 ; CHECK:       %[[DIVISOR:.*]] = select <16 x i1> %{{.*}}, <16 x i32> %{{.*}}, <16 x i32> splat (i32 1)
 ; CHECK:       {{[su]}}div <16 x i32> {{.*}}, %[[DIVISOR]]
 ; CHECK:       call void @llvm.masked.scatter.v16i32
+; CHECK:       select <16 x i1> %{{.*}}, <16 x float>
 ; CHECK-LABEL: define internal void @pulls.round0.gang8(
 ; CHECK-LABEL: define internal i32 @pulls.block(
 ; CHECK:       call i32 @__cufkit_vector_bits()

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::ffi::c_void;
 
 use inkwell::basic_block::BasicBlock;
-use inkwell::llvm_sys::core as sys;
 use inkwell::values::{AsValueRef, FunctionValue, InstructionOpcode as Opcode};
 
 use crate::{Node, shim};
@@ -95,16 +94,6 @@ impl Node<'_> {
         assert!(self.is_instruction());
         // SAFETY: it is a live instruction.
         unsafe { shim::cufDropFlags(self.raw().cast()) };
-    }
-
-    /// Lets an addition or a subtraction overflow.
-    pub fn allow_wrapping(self) {
-        assert!(self.is(Opcode::Add) || self.is(Opcode::Sub));
-        // SAFETY: it is a live instruction of a kind that has the flags.
-        unsafe {
-            sys::LLVMSetNSW(self.raw(), 0);
-            sys::LLVMSetNUW(self.raw(), 0);
-        }
     }
 
     /// Makes every copy of the instruction round alike: LLVM could fuse or reorder only some.

@@ -93,6 +93,7 @@ const KERNEL_START: &str =
     real(8) :: trail(6)
     integer(1) :: marks(5)
     type(mixed) :: held(2)
+    character(16) :: label
     integer, intent(in) :: table(:)
     integer, target :: cells_dummy(:), dial_dummy, dials_dummy(:)
     type(settings), target :: record_dummy
@@ -105,7 +106,7 @@ const KERNEL_START: &str =
     k = (blockIdx%z - 1) * blockDim%z + threadIdx%z
     me = i + blockDim%x * gridDim%x * (j - 1 + blockDim%y * gridDim%y * (k - 1))
     a = i; b = j; u = iand(n, 7); own = 5
-    trail = 2; marks = 1; held(1) = mixed(3, 4, 5, .false.); held(2) = held(1)
+    label = '0123456789ABCDEF'; trail = 2; marks = 1; held(1) = mixed(3, 4, 5, .false.); held(2) = held(1)
     pairs(1, me) = i; pairs(2, me) = pairs(iand(n, 1) + 1, me) + j\n";
 
 const BLOCK_START: &str = "threads = blockDim%x * blockDim%y * blockDim%z

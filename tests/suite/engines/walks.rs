@@ -58,10 +58,10 @@ impl Generator {
         }
     }
 
-    /// Arrays with words of one size, and records with several.
+    /// Arrays with words of one size, records with several, and text.
     fn in_locals(&mut self, key: &str) -> String {
         let value = self.value();
-        match self.random.u32(..6) {
+        match self.random.u32(..7) {
             0 => format!("trail(mod({key}, 6) + 1) = {value}\nb = int(trail(iand(n, 3) + 2))"),
             1 => format!(
                 "marks(mod({key}, 5) + 1) = int(iand({value}, 127), 1)\na = a + marks(iand(b, 3) + 1)"
@@ -72,6 +72,9 @@ impl Generator {
             ),
             4 => format!(
                 "held(iand({key}, 1) + 1) = held(2 - iand({key}, 1))\nif (held(1)%is_odd) b = int(held(2)%wide)"
+            ),
+            5 => format!(
+                "label(mod({key}, 7) + 1:mod({key}, 7) + 8) = 'abcdefgh'\nb = iand(b + ichar(label(9:9)), 65535)"
             ),
             _ => format!("own(2:3) = iand(steps_to_one({key}), 65535)"),
         }

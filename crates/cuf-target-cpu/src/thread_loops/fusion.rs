@@ -60,7 +60,7 @@ pub(super) fn multiplier(body: &Body<'_>) -> Option<Multiplier> {
     if !excess.keys().all(|part| part.users().iter().all(is_sum)) {
         return None;
     }
-    excess.into_keys().filter(is_sum).for_each(Node::allow_wrapping);
+    excess.into_keys().filter(is_sum).for_each(Node::drop_flags);
     Some(common)
 }
 

@@ -1,5 +1,7 @@
 //! Writes a gang's blocks and branches, as its [schedule](super::schedule) has them.
 
+use std::collections::HashMap;
+
 use cuf_llvm_ir::inkwell::IntPredicate::SLT;
 use cuf_llvm_ir::inkwell::basic_block::BasicBlock;
 use cuf_llvm_ir::inkwell::module::Linkage;
@@ -30,6 +32,8 @@ struct Writer<'a, 'c> {
     places: Vec<Place<'c>>,
     /// The slot for the mask of the lanes that run, which is never empty.
     running: Node<'c>,
+    /// For each loop's header, the mask of the lanes that began the iteration.
+    iterating: HashMap<usize, Node<'c>>,
     no_lanes: Node<'c>,
     end: BasicBlock<'c>,
 }
@@ -62,6 +66,7 @@ pub(super) fn write<'c>(
         operations: Operations::new(code, plan, cursor, processor),
         places: plan.schedule.steps.iter().map(place).collect(),
         running: slot_of(in_row),
+        iterating: HashMap::new(),
         no_lanes,
         end: cursor.new_block("end"),
     };
@@ -93,8 +98,11 @@ impl<'c> Writer<'_, 'c> {
 
     fn write_block(&mut self, step: usize, block: usize) {
         let (cursor, plan) = (self.cursor, self.plan);
-        plan.flow.loop_headed_by(block).inspect(|_| self.begin_iteration(Some(block)));
         let (nodes, mask) = (node::nodes(plan.flow.blocks[block]), self.mask_in(self.running));
+        if plan.flow.loop_headed_by(block).is_some() {
+            self.begin_iteration(Some(block));
+            self.iterating.insert(block, mask);
+        }
         self.values.enter(&nodes);
         self.operations.write(&mut self.values, &nodes, mask);
 
@@ -125,7 +133,12 @@ impl<'c> Writer<'_, 'c> {
             for phi in node::nodes(flow.blocks[to]).into_iter().take_while(|it| it.is(Opcode::Phi))
             {
                 let index = phi.incoming_blocks().iter().position(|&it| it == flow.blocks[block]);
-                self.values.bring(phi, phi.operands()[index.expect("the edge exists")], among);
+                let value = phi.operands()[index.expect("the edge exists")];
+                match to > block {
+                    true => self.values.bring(phi, value, among),
+                    // With this block's mask, the next iteration would wait for the test that ends this one.
+                    false => self.values.bring_round(phi, value, self.iterating[&to]),
+                }
             }
         }
         let targets = Vec::from_iter(ways.iter().map(|&(to, _)| schedule.target(block, to)));

@@ -1,7 +1,7 @@
 //! Makes the copy of a round that gangs are written from: one function, with few of its variables in memory.
 
 use cuf_diagnostics::Rejection;
-use cuf_llvm_ir::inkwell::values::{FunctionValue, InstructionOpcode as Opcode};
+use cuf_llvm_ir::inkwell::values::FunctionValue;
 use cuf_llvm_ir::{Backend, Code, Cursor, Module, Node, inspect, name_of, node, rewrite};
 
 use super::super::body::{Body, Parameter};
@@ -71,6 +71,8 @@ fn may_gain(round: &Body<'_>) -> bool {
 
 /// Replaces each short `memcpy` and `memset` by loads and stores, which have forms for a gang.
 pub(super) fn copy_by_words<'c>(code: Code<'c>, flat: &Body<'c>) {
+    // These would count as uses of a local that are not words.
+    flat.nodes().filter(|it| it.calls_intrinsic(&node::LIFETIMES)).for_each(|it| code.erase(it));
     for call in flat.nodes().filter(|it| it.calls_intrinsic(&["llvm.memcpy", "llvm.memset"])) {
         let [to, from, bytes, is_volatile, ..] = call.operands()[..] else { continue };
         let accesses = inspect::accesses(code, call);
@@ -85,14 +87,12 @@ pub(super) fn copy_by_words<'c>(code: Code<'c>, flat: &Body<'c>) {
         let (cursor, ty) = (Cursor::before(call), code.integer_type(8 * word as u32));
         let filling = u64::from_le_bytes([from.as_integer().unwrap_or(0) as u8; 8]);
         for offset in (0..bytes).step_by(word as usize) {
-            let value = match is_copy {
-                true => cursor.load(ty, cursor.offset(from, offset)),
-                false => cursor.integer(ty, filling >> (64 - 8 * word)),
-            };
-            cursor.store(value, cursor.offset(to, offset));
+            let loaded = is_copy.then(|| cursor.load(ty, cursor.offset(from, offset)));
+            let value = loaded.unwrap_or(cursor.integer(ty, filling >> (64 - 8 * word)));
+            let store = cursor.store(value, cursor.offset(to, offset));
+            // Text may start anywhere.
+            loaded.into_iter().chain([store]).for_each(|it| it.set_alignment(1));
         }
         code.erase(call);
     }
-    let is_marker = |it: &Node<'c>| it.is(Opcode::Call) && it.calls_intrinsic(&node::LIFETIMES);
-    flat.nodes().filter(is_marker).for_each(|it| code.erase(it));
 }

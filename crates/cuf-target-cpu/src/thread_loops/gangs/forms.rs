@@ -113,7 +113,7 @@ pub(super) fn is_pure(call: Node<'_>) -> bool {
 }
 
 /// Whether threads can take turns at it. They cannot at the calls of one `print`, at one that sets
-/// the rounding, or at one that asks which thread it is in.
+/// the rounding, or at one that asks which thread it is in. A last act needs no turns.
 pub(super) fn is_possible(node: Node<'_>) -> bool {
     if !node.is(Opcode::Call) {
         return !may_wait_for_another(node);

@@ -71,6 +71,7 @@ pub(super) fn define<'c>(
     let Some(flat) = flatten::find(code, kernel, suffix) else { return Vec::new() };
     flat.discard();
     flatten::copy_by_words(code, &flat);
+    // Only the checks would move these later.
     rounds::locate_shared_variables(code, &flat);
     let Some(plan) = Plan::of(code, &flat) else { return Vec::new() };
     let gang = |processor: processors::Processor| {

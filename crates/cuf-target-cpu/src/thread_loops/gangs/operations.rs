@@ -84,7 +84,7 @@ impl<'a, 'c> Operations<'a, 'c> {
         self.rounded(node, &operands, |operands| cursor.widen(node, operands))
     }
 
-    /// What `write` makes of the operands, but with no fusing unless the kernel's own processor could do it.
+    /// What `write` makes of the operands, but with no fusing or estimate unless the kernel's own processor can fuse.
     fn rounded(
         &self,
         node: Node<'c>,
@@ -147,8 +147,11 @@ impl<'a, 'c> Operations<'a, 'c> {
         old.set_alignment(word);
         if access.is(Opcode::Store) {
             cursor.store(cursor.blend(mask, values.get(value), old), words).set_alignment(word);
+            return None;
         }
-        access.is(Opcode::Load).then_some(old)
+        // An idle lane's word may be unset, and as a real slow to compute with.
+        let zero = Node::of(value.ty().const_zero());
+        Some(if value.ty().is_float_type() { cursor.blend(mask, old, zero) } else { old })
     }
 
     /// The bits that were there are kept, as LLVM may have moved the thread's own load of them.

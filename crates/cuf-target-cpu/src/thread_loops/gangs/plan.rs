@@ -11,6 +11,9 @@ use super::forms::{self, Form};
 use super::locals::{self, Local};
 use super::schedule::Schedule;
 
+/// The time to compile a gang grows faster than their number.
+const MOST_BLOCKS: usize = 200;
+
 pub(super) struct Plan<'a, 'c> {
     pub code: Code<'c>,
     pub flat: &'a Body<'c>,
@@ -23,7 +26,8 @@ pub(super) struct Plan<'a, 'c> {
 impl<'a, 'c> Plan<'a, 'c> {
     /// `None` unless it has a loop, and a gang can do all of it.
     pub(super) fn of(code: Code<'c>, flat: &'a Body<'c>) -> Option<Self> {
-        let flow = Flow::of(flat.function).filter(|it| !it.loops.is_empty())?;
+        let flow = Flow::of(flat.function)
+            .filter(|it| !it.loops.is_empty() && it.blocks.len() <= MOST_BLOCKS)?;
         let is_known = flow.nodes().all(forms::is_possible) && has_plain_words(flat);
         let locals = locals::of(code, flat).filter(|_| is_known)?;
         let schedule = Schedule::of(&flow, |_| false);

@@ -134,10 +134,12 @@ impl<'c> Writer<'_, 'c> {
             {
                 let index = phi.incoming_blocks().iter().position(|&it| it == flow.blocks[block]);
                 let value = phi.operands()[index.expect("the edge exists")];
-                match to > block {
-                    true => self.values.bring(phi, value, among),
+                if to <= block && self.plan.may_dwindle(phi) {
                     // With this block's mask, the next iteration would wait for the test that ends this one.
-                    false => self.values.bring_round(phi, value, self.iterating[&to]),
+                    self.values.forget_brought(phi);
+                    self.values.bring(phi, value, Some(self.iterating[&to]));
+                } else {
+                    self.values.bring(phi, value, among);
                 }
             }
         }

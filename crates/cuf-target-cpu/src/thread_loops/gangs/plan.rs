@@ -72,6 +72,29 @@ impl<'a, 'c> Plan<'a, 'c> {
         }
     }
 
+    /// For a phi of a loop's header, whether it is a real that each iteration works out from its last value. In an
+    /// idle lane that could become subnormal, and slow the others.
+    pub(super) fn may_dwindle(&self, phi: Node<'c>) -> bool {
+        let repeated = self.flow.place(phi).and_then(|it| self.flow.loop_headed_by(it));
+        let is_inside = |it: &Node<'c>| {
+            repeated
+                .zip(self.flow.place(*it))
+                .is_some_and(|(repeated, block)| repeated.holds[block])
+        };
+        let is_real = self.varies(phi) && phi.ty().is_float_type();
+        // Each with whether the way to it does more than choose.
+        let (mut pending, mut seen) =
+            (Vec::from_iter(is_real.then_some((phi, false))), HashSet::new());
+        while let Some((value, is_changed)) = pending.pop() {
+            for user in value.users().into_iter().filter(|it| is_inside(it) && !it.is(Opcode::FCmp))
+            {
+                let next = (user, is_changed || !(user.is(Opcode::Phi) || user.is(Opcode::Select)));
+                pending.extend(seen.insert(next).then_some(next));
+            }
+        }
+        seen.contains(&(phi, true))
+    }
+
     fn woven_by(&self, access: Node<'c>) -> Option<u64> {
         self.locals.get(&forms::access_of(access)?.0.base_address())?.woven_by
     }

@@ -126,14 +126,6 @@ impl<'a, 'c> Values<'a, 'c> {
             .store(among.map_or(value, |it| cursor.blend(it, value, cursor.load(ty, slot))), slot);
     }
 
-    /// The same on the way round a loop. The reals of idle lanes start anew, or a term that shrinks would become
-    /// subnormal there, and slow the others.
-    pub(super) fn bring_round(&self, phi: Node<'c>, value: Node<'c>, mask: Node<'c>) {
-        let is_real = self.plan.varies(phi) && phi.ty().is_float_type();
-        is_real.then(|| self.forget_brought(phi));
-        self.bring(phi, value, is_real.then_some(mask));
-    }
-
     /// Ends the life of a value from an earlier iteration, which would otherwise take a register all round its loop.
     pub(super) fn forget(&self, node: Node<'c>) {
         let poison = || self.cursor.poison(self.type_of(node));

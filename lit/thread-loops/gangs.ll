@@ -2,6 +2,15 @@
 ; RUN: cufc --thread-loops %s > %t
 ; RUN: FileCheck %s < %t
 ; RUN: FileCheck %s --check-prefix=LOCALS < %t
+; RUN: FileCheck %s --check-prefix=WORDS < %t
+
+; No call sees the driver's own words. Left in memory, they would get the bits of a vectorised round's last lane alone.
+; WORDS-LABEL: define internal i32 @pulls.block(
+; WORDS:       memcpy{{.*}}(ptr align 1 %[[LENT_BEFORE:[0-9]+]], ptr align 1 %[[BEFORE:[0-9]+]],
+; WORDS-NEXT:  memcpy{{.*}}(ptr align 1 %[[LENT_AFTER:[0-9]+]], ptr align 1 %[[AFTER:[0-9]+]],
+; WORDS:       @pulls.round0.gang16({{.*}}, ptr null, ptr %{{[0-9]+}}, ptr %[[LENT_BEFORE]], ptr %[[LENT_AFTER]], i64
+; WORDS:       memcpy{{.*}}(ptr align 1 %[[AFTER]], ptr align 1 %[[LENT_AFTER]],
+; WORDS:       @pulls.round0({{.*}} %[[BEFORE]], ptr %[[AFTER]], i64
 
 ; What the lanes agree on stays a scalar. An idle lane's reals start each turn anew, and it divides by 1.
 ; Nothing is fused that one thread would not fuse.
@@ -47,9 +56,9 @@ end:
 ; LOCALS-NOT:   masked
 ; LOCALS:       fmul contract <8 x float>
 ; LOCALS-NOT:   masked
-; LOCALS:       %[[OLD:.*]] = load <8 x float>, ptr %[[WORDS:.*]], align 4
+; LOCALS:       %[[OLD:.*]] = load <8 x float>, ptr %[[PLACE:.*]], align 4
 ; LOCALS-NEXT:  %[[NEW:.*]] = select <8 x i1> %{{.*}}, <8 x float> %{{.*}}, <8 x float> %[[OLD]]
-; LOCALS-NEXT:  store <8 x float> %[[NEW]], ptr %[[WORDS]], align 4
+; LOCALS-NEXT:  store <8 x float> %[[NEW]], ptr %[[PLACE]], align 4
 ; LOCALS-LABEL: define internal i32 @history.block(
 ; LOCALS-NOT:   vector_bits
 ; LOCALS:       call void @history.round0.gang8(

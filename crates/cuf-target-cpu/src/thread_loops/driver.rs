@@ -90,8 +90,9 @@ impl<'c> Driver<'_, 'c> {
         let [launch, addresses, offered] = node::parameters(driver)[..] else { unreachable!() };
         let cursor = &Cursor::defining(driver);
         let storage = cursor.aligned_slot(code.bytes_type(frame.bytes), frame::ALIGNMENT);
-        let [span, before, after] = [tallies::SPAN_BYTES, frame.word_bytes(), frame.word_bytes()]
-            .map(|bytes| cursor.aligned_slot(code.bytes_type(bytes), WORD_BYTES));
+        let words = |bytes| cursor.aligned_slot(code.bytes_type(bytes), WORD_BYTES);
+        let [before, after, lent @ ..] = [frame.word_bytes(); 4].map(words);
+        let span = words(tallies::SPAN_BYTES);
         let (first_thread, is_whole) =
             (cursor.alloca(code.integer_type(64)), cursor.alloca(code.integer_type(1)));
         let stage = matches!(strides, Strides::Checked).then(|| Stage::new(code, cursor));
@@ -117,6 +118,7 @@ impl<'c> Driver<'_, 'c> {
             frame: storage,
             before,
             after,
+            lent: (lent, frame.word_bytes()),
             trailing,
             size,
             width,

@@ -80,6 +80,8 @@ pub(super) struct Block<'c> {
     pub frame: Node<'c>,
     pub before: Node<'c>,
     pub after: Node<'c>,
+    /// Room for a gang's copies of those two, and the size of each.
+    pub lent: ([Node<'c>; 2], u64),
     /// The block's registers, and the kernel's arguments.
     pub trailing: Vec<Node<'c>>,
     /// At least 1 along each axis.

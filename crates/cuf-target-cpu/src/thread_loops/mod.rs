@@ -82,11 +82,9 @@ pub(crate) fn define(
     let cuttings = make_rounds(program)?;
     backend.run(&mut program.code, rounds::TIDYING)?;
     let policy = Policy::of(program.settings)?;
-    for (kernel, cutting) in
-        program.kernels.iter().zip(&cuttings).filter(|_| policy != Policy::Never)
-    {
-        let places = cutting.as_ref().map_or(0, |it| it.frame.places());
-        for suffix in (0..places).map(rounds::suffix) {
+    for (kernel, cutting) in program.kernels.iter().zip(&cuttings) {
+        let places = cutting.iter().flat_map(|it| policy.places(&it.frame));
+        for suffix in places.map(rounds::suffix) {
             gangs::flatten(&mut program.code, backend, &kernel.name, &suffix)?;
         }
     }

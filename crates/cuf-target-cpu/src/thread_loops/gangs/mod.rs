@@ -24,6 +24,7 @@ use cuf_llvm_ir::{Backend, Code};
 pub(super) use self::flatten::flatten;
 use self::plan::Plan;
 use super::body::Body;
+use super::frame::Frame;
 use super::rounds;
 
 /// Which of the rounds that can have gangs get them.
@@ -47,6 +48,14 @@ impl Policy {
             }
         };
         Ok(if settings.level < OptLevel::O2 || settings.is_checked { Self::Never } else { asked })
+    }
+
+    /// Those whose rounds are worth a look. One from a loop's header is an iteration for all the threads already,
+    /// and any loop that is left in it runs far less often than it seems to.
+    pub(super) fn places(self, frame: &Frame) -> impl Iterator<Item = usize> {
+        let is_iteration = |place: usize| place > 0 && frame.stops[place - 1].wait.is_none();
+        (0..frame.places())
+            .filter(move |&it| self == Self::Always || self == Self::IfQuicker && !is_iteration(it))
     }
 }
 
